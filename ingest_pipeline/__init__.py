@@ -1,0 +1,1 @@
+"""Financial paperwork in; proved rows and a double-entry journal out."""

@@ -1,0 +1,1 @@
+"""Cells to an Extraction, with a folder for each kind of document."""

@@ -1,0 +1,49 @@
+"""Months, written YYYY-MM, and spans of days."""
+
+import calendar
+import re
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from ingest_pipeline.model.errors import BadInput
+
+
+class Span(NamedTuple):
+    """A run of days that includes both ends."""
+
+    start: date
+    end: date
+
+    def holds(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def widened(self, days: int) -> "Span":
+        return Span(self.start - timedelta(days), self.end + timedelta(days))
+
+    def months(self) -> list[str]:
+        first, last = (day.year * 12 + day.month - 1 for day in self)
+        return [f"{count // 12:04}-{count % 12 + 1:02}" for count in range(first, last + 1)]
+
+
+def today() -> date:
+    return datetime.now(ZoneInfo("Europe/London")).date()
+
+
+def month_of(day: date) -> str:
+    return f"{day.year:04}-{day.month:02}"
+
+
+def month_span(month: str) -> Span:
+    if not re.fullmatch(r"[12]\d{3}-(0[1-9]|1[0-2])", month):
+        raise BadInput(f"{month!r} is not a month. Write it as YYYY-MM, for example 2026-06.")
+    year, number = int(month[:4]), int(month[5:])
+    return Span(date(year, number, 1), date(year, number, calendar.monthrange(year, number)[1]))
+
+
+def spell(day: date) -> str:
+    """A date for a person to read, with no doubt about day and month."""
+    return f"{day.day} {day:%b %Y}"

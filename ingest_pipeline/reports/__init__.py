@@ -1,0 +1,1 @@
+"""What the books say, as values that any shell can print."""

@@ -1,0 +1,1 @@
+"""The document store, the tables and the ledger. The only SQL."""
