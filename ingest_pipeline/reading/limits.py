@@ -1,0 +1,18 @@
+"""How much a file may ask of us. Each limit is well above any real export."""
+
+from ingest_pipeline.reading.errors import Unreadable
+
+MAX_FILE_BYTES = 1_000_000_000  # a million rows of the widest bank CSV come to about 300 MB
+MAX_WHOLE_BYTES = 200_000_000  # for the formats that are held in memory: all but delimited text
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_SHEET_CELLS = 30_000_000  # the rectangle from A1 to the last cell, empty cells included
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_COLUMNS = 1_000  # that one merged cell of a Word or HTML table may span
+
+
+def require_within(found: int, limit: int, what: str) -> None:
+    if found > limit:
+        raise Unreadable(
+            "over-limit",
+            f"the file is over the limit of {limit:,} {what}. Export a shorter period, as CSV if you can.",
+        )

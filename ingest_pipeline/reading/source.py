@@ -1,0 +1,73 @@
+"""A file, and the cheap looks at it from which its format is recognised."""
+
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TextIO
+
+from charset_normalizer import from_bytes
+
+from ingest_pipeline.reading import limits
+
+BOM = "\ufeff"
+_BLOCK_BYTES = 1 << 20
+_HEAD_CHARACTERS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+
+    @cached_property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    @cached_property
+    def magic(self) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(8)
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The names inside a zip container; none for any other file."""
+        if not self.magic.startswith(b"PK\x03\x04"):
+            return []
+        with zipfile.ZipFile(self.path) as container:
+            unpacked = sum(member.file_size for member in container.infolist())
+            limits.require_within(unpacked, limits.MAX_UNPACKED_BYTES, "bytes once unpacked")
+            return container.namelist()
+
+    @cached_property
+    def encoding(self) -> str | None:
+        match = from_bytes(self._telling_block(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        return match.encoding if match else None
+
+    @cached_property
+    def head(self) -> str:
+        """How the text starts; empty when the file is not text."""
+        if self.encoding is None:
+            return ""
+        with self.open() as file:
+            head = file.read(_HEAD_CHARACTERS).replace(BOM, "").rstrip("\0")
+        return "" if "\0" in head or head.startswith("%PDF-") else head
+
+    def open(self) -> TextIO:
+        """The text as a stream, with every kind of line ending as a newline."""
+        return self.path.open(encoding=self.encoding, errors="replace")
+
+    def text(self) -> str:
+        limits.require_within(self.size, limits.MAX_WHOLE_BYTES, "bytes for this format")
+        with self.open() as file:
+            return file.read().replace(BOM, "")
+
+    def _telling_block(self) -> bytes:
+        """The first block that is not plain ASCII, since a large file's first £ may come late."""
+        with self.path.open("rb") as file:
+            while block := file.read(_BLOCK_BYTES):
+                if not block.isascii():
+                    # End between characters: after two ASCII bytes, and on a whole UTF-16 unit.
+                    more = file.read(4096)
+                    ends = (end for end in range(2, len(more), 2) if more[end - 2 : end].isascii())
+                    return block + more[: next(ends, None)]
+        return b""

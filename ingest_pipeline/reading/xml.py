@@ -1,0 +1,24 @@
+"""XML, parsed without entities, DTDs or the network, and within libxml2's depth limit of 256."""
+
+from lxml import etree
+
+from ingest_pipeline.reading.errors import Unreadable, damaged
+
+Element = etree._Element
+
+
+def parse(data: bytes, encoding: str | None = None) -> Element:
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise damaged(
+            f"the XML is cut short, malformed or nested too deeply at line {error.lineno}"
+        ) from error
+    if next(root.iter(etree.Entity), None) is not None:
+        raise Unreadable(
+            "over-limit", "the XML uses entities of its own, which no export does. Send the original file."
+        )
+    return root
