@@ -1,0 +1,1 @@
+"""The checks on a bank or card statement."""
