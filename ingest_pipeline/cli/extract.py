@@ -3,32 +3,89 @@
 import hashlib
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ingest_pipeline.model.extraction import unreadable
+from ingest_pipeline.cli.options import AsJson
+from ingest_pipeline.cli.output import count, finish, heading, say
+from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.period import spell
+from ingest_pipeline.model.query import Outcome, Status, Verdict
+
+if TYPE_CHECKING:
+    from ingest_pipeline.model.statement import Statement
 
 
 def extract(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...")],
-    as_json: Annotated[bool, typer.Option("--json")] = False,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The files to read.")],
+    as_json: AsJson = False,
 ) -> None:
     """Read and check files. Needs no books and writes nothing."""
     from ingest_pipeline.cli.records import write_record
     from ingest_pipeline.inspection import inspect_file
-    from ingest_pipeline.validation.contract import validate
 
-    ready = True
+    statuses = []
     for file in files:
-        try:
-            with Path(file).open("rb") as stream:
-                sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-            documents = inspect_file(file)
-        except OSError as error:
-            missing = unreadable("cannot-open", f"the file cannot be opened ({error.strerror}).")
-            sha256, documents = None, [(missing, validate(missing))]
-        for found, verdict in documents:
-            write_record(sys.stdout, file, sha256, found, verdict)
-            ready &= verdict.status == "ready"
-    raise typer.Exit(0 if ready else 2)
+        for found, verdict in inspect_file(file):
+            if as_json:
+                write_record(sys.stdout, file, _sha256(Path(file)), found, verdict)
+            else:
+                _show(file, found, verdict)
+            statuses.append(verdict.status)
+    if not as_json:
+        tally = ", ".join(f"{statuses.count(status)} {status}" for status in Status if status in statuses)
+        say(f"{count(len(statuses), 'document')}: {tally}.")
+    finish(needs_a_person=any(status is not Status.READY for status in statuses))
+
+
+def _sha256(path: Path) -> str | None:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None  # the document's query says why
+
+
+def _show(file: str, found: Extraction, verdict: Verdict) -> None:
+    from ingest_pipeline.model.statement import Statement
+
+    heading(f"{file}: {verdict.status}", verdict.status)
+    if isinstance(found, Statement):
+        for line in _describe(found):
+            say(line, indent=2)
+        say(describe_checks(verdict.checks), indent=2)
+    for query in verdict.queries:
+        say(query.told(Path(file).name), indent=2, style="yellow")
+    say()
+
+
+def describe_checks(checks: dict[str, Outcome]) -> str:
+    named = {outcome: [name for name in checks if checks[name] == outcome] for outcome in Outcome}
+    told = [f"{' '.join(named[o])} {o}" for o in (Outcome.FAILED, Outcome.PASSED) if named[o]]
+    unproved = "" if {"V1", "V2"} - set(named[Outcome.NOT_APPLICABLE]) else " No balances prove the amounts."
+    return f"Checks: {'; '.join(told) or 'none applied'}.{unproved}"
+
+
+def _describe(statement: "Statement") -> list[str]:
+    from ingest_pipeline.cli.records import statement_fields
+
+    currency, span = statement.currency, statement.span
+    about = [f"Statement read from {statement.route}", statement.account and f"account {statement.account}"]
+    rows = [
+        count(len(statement.rows), "row"),
+        span and f"{spell(span.start)} to {spell(span.end)}",
+        statement.excluded and f"{len(statement.excluded):,} more left out as not booked",
+    ]
+    fields = statement_fields(statement)
+    figures = {
+        "Opening": fields["opening_minor"],
+        "Movement": statement.rows.total_minor(),
+        "Closing": fields["closing_minor"],
+    }
+    return [
+        ", ".join(part for part in [*about, currency] if part),
+        ", ".join(part for part in rows if part),
+        "   ".join(f"{name} {format_minor(m, currency)}" for name, m in figures.items() if m is not None),
+    ]

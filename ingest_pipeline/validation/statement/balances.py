@@ -115,7 +115,9 @@ def _break_in_chain(statement: Statement, steps: pd.DataFrame, position: int) ->
     reads = row.balance_minor or 0
     claim = _Claim("balance-break", "balance", reads, reads - difference - moved, moved, row.place)
     is_sparse = statement.rows[position - 1].balance_minor is None
-    rows = "the rows since the last balance" if is_sparse else "that row and for one missing before it"
+    rows = (
+        "the rows since the last balance" if is_sparse else "that row, and whether one is missing before it"
+    )
     return claim.query("V1", statement.currency, f"Check {rows}, or send a fresh export from the bank.")
 
 

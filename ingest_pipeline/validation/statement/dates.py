@@ -45,7 +45,7 @@ def check_dates(statement: Statement, dates: "pd.Series[pd.Timestamp]") -> Verdi
         for word, day in [("from", statement.period_start), ("to", statement.period_end)]
         if day
     )
-    adrift = {_odd_one_out(days, position) for position in failed["out-of-order"]} | set(failed["apart"])
+    adrift = {_odd_one_out(days, position) for position in failed["out-of-order"]} or set(failed["apart"])
     faults = [
         ("date-too-old", Status.BLOCKED, failed["too-old"], f"before {EARLIEST.year}"),
         ("date-in-future", Status.BLOCKED, failed["future"], "in the future"),

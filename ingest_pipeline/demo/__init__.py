@@ -1,0 +1,1 @@
+"""A made-up company, with a quarter's bank exports, for `ingest demo`."""

@@ -1,0 +1,30 @@
+"""Lay out the example company's folder, never over anything else."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+from ingest_pipeline.demo.exports import exports
+from ingest_pipeline.model.errors import Refused
+
+
+def lay_out(folder: Path) -> Path:
+    """Write whatever is missing of the settings and the exports, and return the exports' folder."""
+    if os.environ.get("DB_CONNECTION_STRING"):
+        raise Refused(
+            "DB_CONNECTION_STRING is set, so the example would go into that database. Unset it first."
+        )
+    settings = files(__package__).joinpath("settings.toml").read_bytes()
+    if folder.exists() and any(folder.iterdir()) and not _holds(folder / "ingest.toml", settings):
+        raise Refused(f"{folder} holds something other than the example. Name a new folder: ingest demo DIR")
+    downloads = folder / "bank-exports"
+    wanted = {downloads / name: text.encode() for name, text in exports().items()}
+    for path, content in {folder / "ingest.toml": settings, **wanted}.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    return downloads
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
