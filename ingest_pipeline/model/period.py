@@ -2,7 +2,8 @@
 
 import calendar
 import re
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -33,6 +34,10 @@ def today() -> date:
     return datetime.now(ZoneInfo("Europe/London")).date()
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def month_of(day: date) -> str:
     return f"{day.year:04}-{day.month:02}"
 
@@ -42,6 +47,21 @@ def month_span(month: str) -> Span:
         raise BadInput(f"{month!r} is not a month. Write it as YYYY-MM, for example 2026-06.")
     year, number = int(month[:4]), int(month[5:])
     return Span(date(year, number, 1), date(year, number, calendar.monthrange(year, number)[1]))
+
+
+def whole_months(span: Span) -> Span:
+    return Span(span.start.replace(day=1), month_span(month_of(span.end)).end)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The same days, as few spans as will hold them, in order."""
+    runs: list[Span] = []
+    for span in sorted(spans):
+        if runs and (span.start - runs[-1].end).days <= 1:
+            runs[-1] = Span(runs[-1].start, max(runs[-1].end, span.end))
+        else:
+            runs.append(span)
+    return runs
 
 
 def spell(day: date) -> str:

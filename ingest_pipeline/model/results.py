@@ -102,6 +102,9 @@ class Posted:
     entries: int = 0
     reversals: int = 0
 
+    def __add__(self, other: "Posted") -> "Posted":
+        return Posted(self.entries + other.entries, self.reversals + other.reversals)
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:

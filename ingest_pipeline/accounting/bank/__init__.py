@@ -1,0 +1,1 @@
+"""From accepted statements to entries: each movement once, and each against the right account."""

@@ -1,0 +1,127 @@
+"""Which account a movement goes to: a person's choice, else a rule, else the payee's history."""
+
+import json
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import date
+from itertools import islice
+from typing import NamedTuple
+
+from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.statement import Row, Statement
+from ingest_pipeline.settings import Rule
+
+SUSPENSE = "suspense"
+
+
+class Category(NamedTuple):
+    account: str
+    basis: str
+
+
+UNEXPLAINED = Category(SUSPENSE, "nothing explains it yet")
+
+
+class MovementKey(NamedTuple):
+    """Names a movement in a decision, whichever export it is posted from."""
+
+    account: str
+    date: str
+    amount_minor: int
+    payee: str
+    repeat: int  # how many just like it came earlier that day
+
+    @property
+    def subject(self) -> str:
+        return json.dumps(self)
+
+
+def payee_in(row: Row) -> str:
+    return payee_of(row.payee or row.description)
+
+
+def key_of(account: str, statement: Statement, position: int) -> MovementKey:
+    *earlier, row = islice(statement.rows, position + 1)
+    payee = payee_in(row)
+    alike = (other for other in earlier if (other.date, other.amount_minor) == (row.date, row.amount_minor))
+    repeat = sum(payee_in(other) == payee for other in alike)
+    return MovementKey(account, str(row.date), row.amount_minor or 0, payee, repeat)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+class PayeeHistory:
+    """A payee's default moves only when two of its three latest confirmed rows agree."""
+
+    def __init__(self, answers: dict[str, dict[str, str]], confirmed: dict[MovementKey, str]) -> None:
+        rows = defaultdict(list)
+        for key in sorted(confirmed, key=lambda key: key.date):
+            rows[key.payee].append((date.fromisoformat(key.date), confirmed[key]))
+        self._defaults = {payee: self._moves(answers.get(payee), rows[payee]) for payee in {*answers, *rows}}
+
+    @staticmethod
+    def _moves(answer: dict[str, str] | None, rows: list[tuple[date, str]]) -> list[tuple[date, str]]:
+        """The default, and the day from which it holds. The first holds for earlier rows too."""
+        moves, latest = [], []
+        if answer:  # it confirmed every row up to that day
+            moves, latest = [(date.min, answer["account"])], [answer["account"]] * 2
+            rows = [row for row in rows if row[0] > date.fromisoformat(answer["through"])]
+        for day, account in rows:
+            latest = [*latest[-2:], account]
+            if latest.count(account) >= 2:
+                moves.append((day if moves else date.min, account))
+        return moves
+
+    def default(self, payee: str, day: date) -> str | None:
+        moves = self._defaults.get(payee)
+        return moves[bisect_right(moves, day, key=lambda move: move[0]) - 1][1] if moves else None
+
+
+class Categoriser:
+    """For one account. Give it each movement once, in order, so that it can count identical ones."""
+
+    def __init__(self, account: str, rules: Sequence[Rule], decisions: Decisions) -> None:
+        self._account = account
+        self._rules = {
+            money_in: [
+                (_plain(rule.match), Category(rule.account, f'the rule "{rule.match}"'))
+                for rule in rules
+                if rule.direction in (None, "in" if money_in else "out")
+            ]
+            for money_in in (True, False)
+        }
+        chosen = decisions.values(Topic.CATEGORY)
+        self._confirmed = {MovementKey(*json.loads(subject)): value for subject, value in chosen.items()}
+        self._confirmed_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._confirmed}
+        self._seen: Counter[tuple[date, int, str]] = Counter()
+        self._history = PayeeHistory(decisions.values(Topic.PAYEE), self._confirmed)
+
+    def place(self, day: date, amount_minor: int, wordings: Sequence[Row]) -> Category | str:
+        """The category, or else the payee to ask about. `wordings` are the movement's rows in each file."""
+        if (day, amount_minor) in self._confirmed_on and (
+            chosen := self._chosen(day, amount_minor, wordings)
+        ):
+            return Category(chosen, "a person chose it")
+        text = "\n".join([_plain(f"{row.payee} | {row.description}") for row in wordings])
+        for match, category in self._rules[amount_minor > 0]:
+            if match in text:
+                return category
+        payees = [payee_in(row) for row in wordings]
+        for payee in payees:
+            if account := self._history.default(payee, day):
+                return Category(account, f"the history of {payee}")
+        return payees[0]
+
+    def _chosen(self, day: date, amount_minor: int, wordings: Sequence[Row]) -> str | None:
+        chosen = None
+        for payee in dict.fromkeys(map(payee_in, wordings)):
+            key = MovementKey(
+                self._account, day.isoformat(), amount_minor, payee, self._seen[day, amount_minor, payee]
+            )
+            self._seen[day, amount_minor, payee] += 1
+            chosen = chosen or self._confirmed.get(key)
+        return chosen

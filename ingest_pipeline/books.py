@@ -1,0 +1,232 @@
+"""One set of books, opened from its folder. Every shell is a thin layer over this class."""
+
+import getpass
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Self, TextIO
+
+from ingest_pipeline.model.entry import entry_id_of
+from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.results import (
+    Arrival,
+    Balance,
+    BatchSummary,
+    Correction,
+    Document,
+    Finding,
+    JournalTotals,
+    OpenQuery,
+    Posted,
+    RunSummary,
+    Trace,
+)
+from ingest_pipeline.reports import balances, integrity, journal, queries, trace
+from ingest_pipeline.reports.batches import summaries
+from ingest_pipeline.settings import Settings, add_account, load_settings, write_starter
+from ingest_pipeline.stages import (
+    document_index,
+    extraction_batch,
+    filing,
+    posted_journal,
+    settlement_decomposition,
+    validated_rows,
+    waiting,
+)
+from ingest_pipeline.stages.answers import Answering
+from ingest_pipeline.stages.progress import Progress, silent
+from ingest_pipeline.storage import batches, documents, ledger
+from ingest_pipeline.storage.database import Database
+from ingest_pipeline.storage.files import DocumentStore
+from ingest_pipeline.storage.paths import Label
+from ingest_pipeline.storage.workspace import Workspace
+
+
+class Books:
+    """Wherever a method takes a `period`, it is a month, YYYY-MM, and None means all of them."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).resolve()
+        settings = load_settings(self.folder)
+        self._workspace = Workspace(
+            self.folder, settings, DocumentStore(self.folder / "documents"), Database(self.folder)
+        )
+
+    @classmethod
+    def create(cls, folder: Path | str, company_name: str) -> Self:
+        write_starter(Path(folder), company_name)
+        return cls(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workspace.database.close()
+
+    @property
+    def settings(self) -> Settings:
+        return self._workspace.settings
+
+    def _span(self, period: str | None) -> Span | None:
+        return None if period is None else self.settings.days_of(period)
+
+    # The main job, and its stages one at a time.
+
+    def run(
+        self,
+        paths: Iterable[Path | str] = (),
+        *,
+        account: str | None = None,
+        period: str | None = None,
+        progress: Progress | None = None,
+    ) -> RunSummary:
+        """Take in these files and the inbox, then work through the documents that touch `period`."""
+        workspace, span = self._workspace, self._span(period)
+        deliveries = document_index.at_paths(workspace, map(Path, paths), account)
+        arrivals = document_index.run(
+            workspace, deliveries + document_index.in_inbox(workspace), progress or silent
+        )
+        return self._work_through(arrivals, span, progress or silent)
+
+    def _work_through(
+        self, arrivals: list[Arrival], span: Span | None, progress: Progress = silent
+    ) -> RunSummary:
+        workspace = self._workspace
+        extraction_batch.run(workspace, span, progress)
+        judged = validated_rows.run(workspace, span, progress)
+        posted = posted_journal.run(workspace, progress)
+        with workspace.database.read() as connection:
+            shown = {batch_id: batches.get(connection, batch_id) for batch_id in judged}
+            for document in (arrival.document for arrival in arrivals if arrival.document and arrival.is_new):
+                shown |= {batch.id: batch for batch in batches.current(connection, sha256=document.sha256)}
+            listed = summaries(connection, shown.values())
+        return RunSummary(arrivals=arrivals, batches=listed, posted=posted, queries=self.queries())
+
+    def index_inbox(self, *, settled_seconds: float = 0, limit: int | None = None) -> list[Arrival]:
+        """Take in up to `limit` inbox files that have not changed for `settled_seconds`."""
+        return document_index.run(
+            self._workspace, document_index.in_inbox(self._workspace, settled_seconds)[:limit]
+        )
+
+    def extract(self, period: str | None = None) -> list[BatchSummary]:
+        extraction_batch.run(self._workspace, self._span(period))
+        return self.batches(period)
+
+    def validate(self, period: str | None = None) -> list[BatchSummary]:
+        validated_rows.run(self._workspace, self._span(period))
+        return self.batches(period)
+
+    def decompose(self, period: str | None = None) -> list[BatchSummary]:
+        passed = settlement_decomposition.run(self._workspace, self._span(period))
+        with self._workspace.database.read() as connection:
+            return summaries(connection, (batches.get(connection, batch_id) for batch_id in passed))
+
+    def post(self) -> Posted:
+        """Bring the journal into line with everything accepted so far."""
+        return posted_journal.run(self._workspace)
+
+    def months_waiting(self) -> dict[str, str]:
+        """Months with work to do, newest first, each with a token that changes with the evidence."""
+        return waiting.months_waiting(self._workspace)
+
+    # The document store.
+
+    def add(
+        self,
+        file: Path | str,
+        *,
+        source: str | None = None,
+        received_at: str | None = None,
+        extracted: str | None = None,
+        dry_run: bool = False,
+        **label: str | None,
+    ) -> Arrival:
+        """Store and index one file. `label` takes the fields of `storage.paths.Label`."""
+        delivery = document_index.Delivery(Path(file), Label(**label), source, received_at, extracted)
+        filing.check_delivery(delivery)
+        return document_index.run(self._workspace, [delivery], dry_run=dry_run)[0]
+
+    def documents(self, period_prefix: str = "") -> list[Document]:
+        with self._workspace.database.read() as connection:
+            return documents.listed(connection, period_prefix)
+
+    def open_items(self, period_prefix: str = "") -> list[Document]:
+        return [d for d in self.documents(period_prefix) if not d.posted_ref and not d.superseded_by]
+
+    def link(
+        self, id_prefix: str, posted_ref: str, *, extracted: str | None = None, force: bool = False
+    ) -> Document:
+        document = filing.link(self._workspace, id_prefix, posted_ref, extracted, force)
+        validated_rows.run(self._workspace, None, sha256=document.sha256)
+        return document
+
+    def supersede(self, old: str, new: str) -> Posted:
+        """Keep the old document, reverse its entries, and post the new one if it is proved."""
+        filing.supersede(self._workspace, old, new)
+        return self._work_through([], None).posted
+
+    def verify(self) -> list[Finding]:
+        return integrity.verify(self._workspace)
+
+    # Queries and answers.
+
+    def queries(self, period: str | None = None) -> list[OpenQuery]:
+        with self._workspace.database.read() as connection:
+            return queries.open_queries(connection, self.settings.company.currency, self._span(period))
+
+    def resolve(
+        self, query_id: str, answer: str | Correction, *, why: str = "", who: str | None = None
+    ) -> RunSummary:
+        """Answer a query, or give an entry (JNL-…) another account. `TYPE:KEY` makes a new account."""
+        with self._workspace.database.write() as connection:
+            entry_id = entry_id_of(query_id)
+            question = (
+                None if entry_id else queries.find(connection, self.settings.company.currency, query_id)
+            )
+            if isinstance(answer, str) and (question is None or "ACCOUNT" in question.answers):
+                answer = self._with_account(answer)
+            answering = Answering(connection, self.settings, who or getpass.getuser(), why)
+            if question:
+                answering.query(question, answer)
+            elif entry_id and isinstance(answer, str):
+                answering.entry(entry_id, answer)
+            else:
+                raise BadInput(
+                    "An entry can be given another account. To change a figure, supersede its document."
+                )
+        return self._work_through([], None)
+
+    def _with_account(self, answer: str) -> str:
+        kind, _, key = answer.rpartition(":")
+        if kind and key not in self.settings.chart:
+            add_account(self.folder, key, kind)
+            self._workspace = replace(self._workspace, settings=load_settings(self.folder))
+        return key
+
+    # Reports.
+
+    def batches(self, period: str | None = None) -> list[BatchSummary]:
+        with self._workspace.database.read() as connection:
+            return summaries(connection, batches.current(connection, self._span(period)))
+
+    def contract_breaches(self, period: str | None = None) -> list[str]:
+        with self._workspace.database.read() as connection:
+            return integrity.contract_breaches(connection, self._span(period))
+
+    def balances(self, until: date | None = None) -> list[Balance]:
+        with self._workspace.database.read() as connection:
+            return balances.balances(connection, self.settings, until)
+
+    def journal_totals(self, period: str | None = None) -> JournalTotals:
+        with self._workspace.database.read() as connection:
+            return ledger.totals(connection, self._span(period) or Span(date.min, date.max))
+
+    def trace(self, ref: str) -> Trace:
+        with self._workspace.database.read() as connection:
+            return trace.trace(self._workspace, connection, ref)
+
+    def export_journal(self, out: TextIO) -> None:
+        with self._workspace.database.read() as connection:
+            journal.write_journal(connection, self.settings, out)

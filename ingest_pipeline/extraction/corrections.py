@@ -1,0 +1,63 @@
+"""A person's correction to one row. The result is validated like any other reading."""
+
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.money import MAX_MINOR, exponent, number_parser
+from ingest_pipeline.model.results import Correction
+from ingest_pipeline.model.statement import Excluded, Row, Rows, Statement
+
+
+def as_recorded(correction: Correction) -> dict[str, Any]:
+    return {**vars(correction), "date": correction.date and correction.date.isoformat()}
+
+
+def from_recorded(value: dict[str, Any]) -> Correction:
+    return Correction(**{**value, "date": value["date"] and date.fromisoformat(value["date"])})
+
+
+def typed_amount(text: str, currency: str | None) -> int:
+    minor = number_parser(".", exponent(currency))(text.strip().replace("£", ""))
+    if minor is None or abs(minor) > MAX_MINOR:
+        raise BadInput(f"{text!r} is not an amount. Write it like -1234.56, with money out negative.")
+    return minor
+
+
+def corrected(extraction: Extraction, correction: Correction) -> Extraction:
+    if not isinstance(extraction, Statement):
+        raise BadInput("No rows were read from this document, so there is none to correct.")
+    rows = list(extraction.rows)
+    matching = [position for position, row in enumerate(rows) if row.line == correction.line]
+    adds_first = correction.action == "add-after" and correction.line == 0
+    if len(matching) != 1 and not adds_first:
+        raise BadInput(f"{len(matching) or 'No'} rows stand on line {correction.line} of this document.")
+    position = -1 if adds_first else matching[0]
+    excluded = extraction.excluded
+    if correction.action == "remove":
+        del rows[position]
+        excluded += (Excluded(correction.line, "removed by a person"),)
+    elif correction.action == "add-after":
+        if correction.date is None or correction.amount is None:
+            raise BadInput("A new row needs a date and an amount.")
+        line = max([0, *(row.line for row in rows), *(item.line for item in excluded)]) + 1
+        blank = Row(line, None, "", None, page=rows[max(position, 0)].page if rows else None)
+        rows.insert(position + 1, _changed(blank, correction, extraction.currency))
+    else:
+        rows[position] = _changed(rows[position], correction, extraction.currency)
+    answered = None if correction.action == "add-after" else correction.line
+    queries = tuple(query for query in extraction.queries if answered is None or query.place.line != answered)
+    return replace(extraction, rows=Rows.of(rows), excluded=excluded, queries=queries)
+
+
+def _changed(row: Row, correction: Correction, currency: str | None) -> Row:
+    amounts = {"amount_minor": correction.amount, "balance_minor": correction.balance}
+    given: dict[str, Any] = {name: typed_amount(text, currency) for name, text in amounts.items() if text}
+    given |= {
+        name: getattr(correction, name) for name in ("date", "description") if getattr(correction, name)
+    }
+    if not given:
+        raise BadInput("Say what to change: the date, amount, balance or description.")
+    return row._replace(**given)

@@ -1,0 +1,67 @@
+"""The chart of accounts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+AccountType = Literal["bank", "card", "asset", "liability", "equity", "income", "expense"]
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    key: str
+    type: AccountType
+    code: str
+    name: str
+
+    @property
+    def has_statements(self) -> bool:
+        return self.type in ("bank", "card")
+
+
+# Where the nominal codes of a user's own accounts start, by type.
+FIRST_FREE_CODE: dict[AccountType, int] = {
+    "asset": 1010,
+    "bank": 1200,
+    "card": 1240,
+    "liability": 2400,
+    "equity": 3300,
+    "income": 4100,
+    "expense": 8000,
+}
+
+UK_CHART = (
+    Account("equipment", "asset", "0030", "Equipment"),
+    Account("debtors", "asset", "1100", "Trade debtors"),
+    Account("transfers", "asset", "1290", "Transfers in transit"),
+    Account("creditors", "liability", "2100", "Trade creditors"),
+    Account("vat_output", "liability", "2200", "VAT on sales"),
+    Account("vat_input", "asset", "2201", "VAT on purchases"),
+    Account("vat_owed", "liability", "2202", "VAT owed to HMRC"),
+    Account("paye", "liability", "2210", "PAYE and National Insurance owed"),
+    Account("net_pay", "liability", "2220", "Net pay owed"),
+    Account("pension", "liability", "2230", "Pension contributions owed"),
+    Account("directors_loan", "liability", "2301", "Director's loan"),
+    Account("corporation_tax", "liability", "2320", "Corporation tax"),
+    Account("opening_balances", "equity", "3000", "Opening balances"),
+    Account("dividends", "equity", "3100", "Dividends"),
+    Account("sales", "income", "4000", "Sales"),
+    Account("refunds", "income", "4009", "Refunds and chargebacks"),
+    Account("interest", "income", "4900", "Interest received"),
+    Account("other_income", "income", "4910", "Other income"),
+    Account("purchases", "expense", "5000", "Purchases"),
+    Account("advertising", "expense", "6200", "Advertising"),
+    Account("wages", "expense", "7000", "Wages"),
+    Account("employer_ni", "expense", "7006", "Employer's National Insurance"),
+    Account("employer_pension", "expense", "7007", "Employer's pension"),
+    Account("rent", "expense", "7100", "Rent and rates"),
+    Account("utilities", "expense", "7200", "Utilities"),
+    Account("travel", "expense", "7400", "Travel"),
+    Account("postage", "expense", "7501", "Postage and carriage"),
+    Account("office", "expense", "7502", "Office costs"),
+    Account("software", "expense", "7552", "Software"),
+    Account("professional", "expense", "7600", "Professional fees"),
+    Account("insurance", "expense", "7700", "Insurance"),
+    Account("fees", "expense", "7900", "Bank and platform fees"),
+    Account("sundries", "expense", "7990", "Sundries"),
+    Account("suspense", "asset", "9998", "Suspense"),
+)

@@ -1,0 +1,35 @@
+"""Journal entries. Debits are positive and the lines of an entry sum to zero."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+# An account's key and an amount in minor units.
+Line = tuple[str, int]
+
+
+class Entry(NamedTuple):
+    date: dt.date
+    description: str
+    lines: tuple[Line, ...]
+    acceptance_id: int  # the accepted document that it comes from
+    position: int | None  # of the row in that document
+    basis: str  # why it goes to these accounts
+
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """Entries alike in this need no reposting, even if the reason has been reworded."""
+        return self[:-1]
+
+    def reversal(self) -> "Entry":
+        lines = tuple((account, -amount) for account, amount in self.lines)
+        return self._replace(lines=lines, basis="reversal")
+
+
+def entry_ref(entry_id: int) -> str:
+    return f"JNL-{entry_id:06}"
+
+
+def entry_id_of(ref: str) -> int | None:
+    found = re.fullmatch(r"JNL-?(\d{1,15})", ref.strip(), re.IGNORECASE | re.ASCII)
+    return int(found[1]) if found else None

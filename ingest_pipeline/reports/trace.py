@@ -1,0 +1,78 @@
+"""From an entry to its evidence."""
+
+from ingest_pipeline.accounting.bank.categories import key_of
+from ingest_pipeline.model.decision import Decision, Topic
+from ingest_pipeline.model.entry import entry_id_of, entry_ref
+from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.query import NOWHERE
+from ingest_pipeline.model.results import Evidence, Trace
+from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.reports.balances import named
+from ingest_pipeline.reports.batches import summaries
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, workings
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.workspace import Workspace
+
+
+def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
+    posting = ledger.get(connection, entry_id_of(f"JNL-{ref}" if ref.isdigit() else ref) or 0)
+    if posting is None:
+        raise BadInput(
+            f"There is no entry {ref!r}. A reference looks like JNL-000001; the journal lists them."
+        )
+    entry = posting.entry
+    rows = [(entry.acceptance_id, entry.position)]
+    if entry.position is not None:
+        rows += workings.repeats_of(connection, entry.acceptance_id, entry.position)
+    found = [_evidence(workspace, connection, *row) for row in rows]
+    subjects = [subject for _, about in found for subject in about]
+    decided = decisions.load(connection)
+    history: list[Decision] = [
+        decision for subject in dict.fromkeys(subjects) for decision in decided.history(*subject)
+    ]
+    reversed_by = ledger.reversed_by(connection, posting.id)
+    return Trace(
+        ref=entry_ref(posting.id),
+        date=entry.date,
+        description=entry.description,
+        lines=named(entry.lines, workspace.settings),
+        basis=entry.basis,
+        reverses=entry_ref(posting.reverses_id) if posting.reverses_id else None,
+        reversed_by=entry_ref(reversed_by) if reversed_by else None,
+        evidence=[evidence for evidence, _ in found],
+        decisions=[str(decision) for decision in sorted(history, key=lambda decision: decision.at)],
+    )
+
+
+def _evidence(
+    workspace: Workspace, connection: Connection, acceptance_id: int, position: int | None
+) -> tuple[Evidence, list[tuple[Topic, str]]]:
+    """One document's evidence, and the subjects of the decisions that bear on it."""
+    acceptance = acceptances.get(connection, acceptance_id)
+    batch, document = (
+        batches.get(connection, acceptance.batch_id),
+        documents.get(connection, acceptance.sha256),
+    )
+    extraction = batches.load(connection, batch.id, acceptance.reading_sha256)
+    place, description = NOWHERE, ""
+    about = [(topic, batch.subject) for topic in (Topic.ACCOUNT, Topic.DATE_ORDER, Topic.CORRECTION)]
+    about += [
+        (Topic.ACCEPT, f"{batch.subject}:{batch.reading_sha256}"),
+        (Topic.SPENDING, batch.account or ""),
+    ]
+    if isinstance(extraction, Statement) and extraction.rows:
+        row = extraction.rows[position or 0]
+        place, description = row.place, row.description
+        if position is not None:
+            key = key_of(batch.account or "", extraction, position)
+            about += [(Topic.CATEGORY, key.subject), (Topic.PAYEE, key.payee)]
+            about += [(Topic.HELD_ROW, f"{batch.subject}:{position}")]
+    evidence = Evidence(
+        document=document,
+        route=batch.route,
+        checks=summaries(connection, [batch])[0].checks,
+        place=place,
+        description=description,
+        integrity=workspace.store.integrity(document.stored_path, document.sha256),
+    )
+    return evidence, about

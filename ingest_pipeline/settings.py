@@ -1,0 +1,193 @@
+"""ingest.toml, typed. A mistake in it is refused by name, never ignored."""
+
+import difflib
+import hashlib
+import re
+import tomllib
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from ingest_pipeline.model.chart import FIRST_FREE_CODE, UK_CHART, Account, AccountType
+from ingest_pipeline.model.errors import BadInput, Refused
+from ingest_pipeline.model.extraction import DateOrder, Spending
+from ingest_pipeline.model.period import Span, month_of, month_span, today
+
+FILENAME = "ingest.toml"
+KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+
+Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
+Text = Annotated[str, StringConstraints(pattern=r"\S")]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+
+class Company(_Section):
+    name: str = ""
+    vat_number: str | None = None
+    currency: Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)] = "GBP"
+    year_end: Annotated[str, StringConstraints(pattern=r"^(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$")] = "03-31"
+    date_order: DateOrder = "day-first"
+    first_month: Annotated[str, StringConstraints(pattern=r"^(19|20)\d\d-(0[1-9]|1[0-2])$")] = "2015-01"
+
+
+class AccountSettings(_Section):
+    type: AccountType | None = None
+    name: str | None = None
+    code: str | None = None
+    identifiers: tuple[Text, ...] = ()
+    spending: Spending | None = None
+    date_order: DateOrder | None = None
+
+
+class Provider(_Section):
+    sales_vat_rate: Annotated[float, Field(ge=0, le=100)] | None = None
+    fee_vat: Literal["exempt", "standard", "reverse_charge"] | None = None
+
+
+class Rule(_Section):
+    match: Text
+    account: str
+    direction: Literal["in", "out"] | None = None
+
+
+class Settings(_Section):
+    company: Company = Field(default_factory=Company)
+    accounts: dict[Key, AccountSettings] = {}
+    providers: dict[Key, Provider] = {}
+    rules: tuple[Rule, ...] = ()
+
+    @cached_property
+    def chart(self) -> dict[str, Account]:
+        chart = {account.key: account for account in UK_CHART}
+        taken = {account.code for account in UK_CHART} | {given.code for given in self.accounts.values()}
+        for key, given in self.accounts.items():
+            standard = chart.get(key)
+            kind = given.type or (standard.type if standard else None)
+            if kind is None:
+                raise ValueError(f'[accounts.{key}] needs a type, such as type = "expense"')
+            free_codes = (str(code) for code in count(FIRST_FREE_CODE[kind]) if str(code) not in taken)
+            code = given.code or (standard.code if standard else next(free_codes))
+            taken.add(code)
+            name = standard.name if standard else re.sub("[-_]", " ", key).capitalize()
+            chart[key] = Account(key, kind, code, given.name or name)
+        return chart
+
+    @cached_property
+    def statement_accounts(self) -> dict[str, AccountSettings]:
+        return {key: given for key, given in self.accounts.items() if self.chart[key].has_statements}
+
+    @model_validator(mode="after")
+    def _rules_name_categories(self) -> Self:
+        _ = self.chart
+        for number, rule in enumerate(self.rules, 1):
+            if problem := self.category_problem(rule.account):
+                raise ValueError(f"rule {number}: {problem}")
+        return self
+
+    def category_problem(self, key: str) -> str | None:
+        """Why a bank line cannot be posted against this account, if it cannot."""
+        if key not in self.chart:
+            return f"there is no account {key!r}.{suggestion(key, self.chart)} Add it as [accounts.{key}]"
+        if self.chart[key].has_statements:
+            return f"{key!r} is posted from its own statements. Use 'transfers' for money moved to or from it"
+        return None
+
+    def days_of(self, month: str) -> Span:
+        """The first and the current month also take whatever is dated beyond them, so nothing is stranded."""
+        start, end = month_span(month)
+        return Span(
+            date.min if month == self.company.first_month else start,
+            date.max if month == month_of(today()) else end,
+        )
+
+    def fingerprint(self, *sections: str) -> str:
+        return hashlib.sha256(repr([getattr(self, name) for name in sections]).encode()).hexdigest()[:16]
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    near = difflib.get_close_matches(word, list(choices), n=1)
+    return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def load_settings(folder: Path) -> Settings:
+    path = folder / FILENAME
+    if not path.is_file():
+        raise Refused(
+            f"{folder} holds no {FILENAME}. Start books there with `ingest init`, "
+            "or choose others with --books or INGEST_BOOKS."
+        )
+    return _parse(path.read_bytes(), path)
+
+
+def _parse(data: bytes, path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+    except ValidationError as error:
+        problems = (
+            ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+            .replace("Value error, ", "")
+            .replace("Extra inputs are not permitted", "there is no such setting")
+            for problem in error.errors()
+        )
+        raise Refused(f"{path}: {'; '.join(problems)}.") from None
+    except ValueError as error:
+        raise Refused(f"{path} is not valid TOML in UTF-8: {error}.") from None
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
+
+
+def _append(folder: Path, table: str, **values: str) -> None:
+    """Add a table to the end of the file, which leaves the user's own layout and comments alone."""
+    path = folder / FILENAME
+    addition = "".join([f"\n{table}\n", *(f"{name} = {_quoted(value)}\n" for name, value in values.items())])
+    _parse(path.read_bytes() + addition.encode(), path)
+    with path.open("ab") as file:
+        file.write(addition.encode())
+
+
+def add_account(folder: Path, key: str, kind: str) -> None:
+    if kind not in FIRST_FREE_CODE or not re.fullmatch(KEY_PATTERN, key):
+        raise BadInput(
+            f"A new account is TYPE:KEY. TYPE is one of {', '.join(FIRST_FREE_CODE)}, "
+            "and KEY is letters, digits, hyphens and underscores."
+        )
+    _append(folder, f"[accounts.{key}]", type=kind)
+
+
+def write_starter(folder: Path, company_name: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with (folder / FILENAME).open("x", encoding="utf-8") as file:
+            file.write(_STARTER.format(name=_quoted(company_name)))
+    except FileExistsError:
+        raise Refused(f"{folder} already holds a set of books.") from None
+
+
+_STARTER = """\
+[company]
+name = {name}
+currency = "GBP"
+year_end = "03-31"
+# vat_number = "GB000000000"
+
+# One table for each bank account or card. A statement is recognised by its identifiers:
+# sort code and number, IBAN, or a card's last four digits.
+[accounts.current]
+type = "bank"
+identifiers = []
+
+# The first rule whose text is in a bank line's description chooses its account.
+# [[rules]]
+# match = "HMRC PAYE"
+# account = "paye"
+"""

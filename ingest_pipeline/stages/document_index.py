@@ -1,0 +1,182 @@
+"""Stage 1: hash, store and index each file that arrives.
+
+Filing a document means knowing what it is, so it is read here, once, and the reading is kept.
+"""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+from ingest_pipeline.accounting.bank.ownership import find_owner, named_account
+from ingest_pipeline.extraction.files import extract_file
+from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.period import month_of, now, today
+from ingest_pipeline.model.results import Arrival, Document
+from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.stages.extraction_batch import hints_for
+from ingest_pipeline.stages.progress import Progress, silent
+from ingest_pipeline.storage import batches, decisions, documents
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.files import files_below, sha256_of
+from ingest_pipeline.storage.paths import Label, derive_path
+from ingest_pipeline.storage.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A file, and whatever its sender said about it."""
+
+    path: Path
+    label: Label = field(default_factory=Label)
+    source: str | None = None
+    received_at: str | None = None
+    extracted: str | None = None
+    from_inbox: bool = False
+
+    @property
+    def filename(self) -> str:
+        return os.fsencode(self.path.name).decode(errors="replace")
+
+
+def in_inbox(workspace: Workspace, settled_seconds: float = 0) -> list[Delivery]:
+    """Files that have not changed for this long. A folder's name says which account they are for."""
+    inbox = workspace.store.inbox
+    found = []
+    for path in files_below(inbox):
+        *folders, _ = path.relative_to(inbox).parts
+        stamp = _stamp(path)
+        if stamp and (not settled_seconds or time.time() - stamp[1] >= settled_seconds):
+            found.append(Delivery(path, Label(account=folders[0] if folders else None), from_inbox=True))
+    return found
+
+
+def at_paths(workspace: Workspace, paths: Iterable[Path], account: str | None) -> list[Delivery]:
+    """These files, and those below these folders, apart from the books' own."""
+    found = []
+    books, store = workspace.folder.resolve(), workspace.store.root.resolve()
+    for path in paths:
+        if not path.exists():
+            raise BadInput(f"{path} does not exist.")
+        if not path.is_dir():
+            found.append(path)
+            continue
+        for file in files_below(path.resolve()):
+            is_books_own = file.parent == books and file.name.startswith(("ingest.toml", "books.sqlite"))
+            is_stored = file.is_relative_to(store) and not path.resolve().is_relative_to(store / "inbox")
+            found += [] if is_books_own or is_stored else [file]
+    return [Delivery(path, Label(account=account)) for path in found]
+
+
+def run(
+    workspace: Workspace, deliveries: list[Delivery], progress: Progress = silent, *, dry_run: bool = False
+) -> list[Arrival]:
+    with workspace.database.read() as connection:
+        decided = decisions.load(connection) if deliveries else Decisions()
+    arrivals = []
+    try:
+        for done, delivery in enumerate(deliveries):
+            progress("document_index", done, len(deliveries))
+            arrivals.append(_take(workspace, delivery, decided, dry_run))
+    finally:
+        documents.publish_index(workspace)
+    return arrivals
+
+
+def _stamp(path: Path) -> tuple[int, float] | None:
+    """A file's size and when it last changed. Copying can keep an old mtime, so ctime counts too."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_size, stat.st_ctime if os.name == "posix" else stat.st_mtime
+
+
+def _take(workspace: Workspace, delivery: Delivery, decided: Decisions, dry_run: bool) -> Arrival:
+    stamp = _stamp(delivery.path)
+    try:
+        with workspace.store.scratch() as scratch:
+            copy = shutil.copyfile(delivery.path, scratch / "document")
+            arrival = _store(workspace, delivery, copy, decided, dry_run)
+    except OSError as error:
+        return Arrival(delivery.filename, None, problem=f"it could not be stored ({error.strerror or error})")
+    # Only now is the copy safe. A file that changed meanwhile stays, to be taken again.
+    if delivery.from_inbox and not arrival.problem and _stamp(delivery.path) == stamp:
+        delivery.path.unlink(missing_ok=True)
+    return arrival
+
+
+def _store(
+    workspace: Workspace, delivery: Delivery, copy: Path, decided: Decisions, dry_run: bool
+) -> Arrival:
+    sha256, settings, store = sha256_of(copy), workspace.settings, workspace.store
+    with workspace.database.read() as connection:
+        is_known = documents.find(connection, sha256) is not None
+    hints = hints_for(named_account(delivery.label.account, settings), None, settings, decided)
+    is_read = not is_known and delivery.label.doc_type != "filing"
+    found = extract_file(copy, hints) if is_read else []
+    with workspace.database.write() as connection:
+        document = documents.find(connection, sha256)
+        is_new = document is None
+        if document is None:
+            document = _describe(workspace, delivery, sha256, found, decided)
+            is_taken = documents.has_path(connection, document.stored_path)
+            path = store.free_path(document.stored_path, sha256, is_indexed=is_taken)
+            document = replace(document, stored_path=path)
+        if dry_run:
+            return Arrival(delivery.filename, document, is_new)
+        if not store.keep(copy, document.stored_path, sha256):
+            problem = (
+                f"its stored copy, {document.stored_path}, has been changed. Move that aside and run again"
+            )
+            return Arrival(delivery.filename, None, problem=problem)
+        if is_new:
+            _index(connection, document, found, hints)
+        elif delivery.label.account not in (None, document.account):
+            _relabel(connection, document, delivery.label.account)
+    return Arrival(delivery.filename, document, is_new)
+
+
+def _index(connection: Connection, document: Document, found: list[Extraction], hints: Hints) -> None:
+    documents.add(connection, document)
+    for part, extraction in enumerate(found):
+        batches.add(connection, document, extraction, hints, part, len(found))
+
+
+def _relabel(connection: Connection, document: Document, account: str | None) -> None:
+    """Sending a file again with its account answers the query about whose it is."""
+    unplaced = [batch for batch in batches.current(connection, sha256=document.sha256) if not batch.account]
+    if unplaced:
+        documents.change(connection, document.sha256, account=account)
+        batches.reopen(connection, unplaced)
+
+
+def _describe(
+    workspace: Workspace, delivery: Delivery, sha256: str, found: list[Extraction], decided: Decisions
+) -> Document:
+    given = delivery.label
+    read = Label(doc_type="unknown", period=month_of(today()), reference=PurePath(delivery.filename).stem)
+    if ends := [extraction.span.end for extraction in found if extraction.span]:
+        read = replace(read, period=month_of(min(max(ends), today())))
+    if statement := next((part for part in found if isinstance(part, Statement)), None):
+        owner = find_owner(statement, "", given.account, workspace.settings, decided)
+        account = owner.account or given.account or statement.account or "unassigned"
+        given, read = replace(given, account=account), replace(read, doc_type="statement")
+    label = given.completed_by(read)
+    assert label.doc_type and label.period
+    return Document(
+        sha256=sha256,
+        original_filename=delivery.filename,
+        stored_path=derive_path(label, delivery.filename),
+        doc_type=label.doc_type,
+        period=label.period,
+        source=delivery.source,
+        received_at=delivery.received_at or now(),
+        tax_point=label.tax_point,
+        extracted=delivery.extracted or ("pending" if found else "none"),
+        account=delivery.label.account,
+    )

@@ -1,0 +1,127 @@
+"""Stage 5: work out what the journal should be, and append the difference.
+
+It reads standing acceptances and nothing else, so running it alone cannot post a failed document.
+"""
+
+from ingest_pipeline.accounting.bank import questions
+from ingest_pipeline.accounting.bank.categories import Categoriser
+from ingest_pipeline.accounting.bank.continuity import Stated, follow
+from ingest_pipeline.accounting.bank.entries import bank_entries
+from ingest_pipeline.accounting.bank.months import by_month
+from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, find_repeats
+from ingest_pipeline.accounting.bank.sources import Source
+from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.entry import entry_ref
+from ingest_pipeline.model.period import Span, merged, whole_months
+from ingest_pipeline.model.results import Posted
+from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.settings import Settings
+from ingest_pipeline.stages.progress import Progress, silent
+from ingest_pipeline.stages.validated_rows import BANK, NO_ENTRY
+from ingest_pipeline.storage import (
+    acceptances,
+    batches,
+    decisions,
+    documents,
+    ledger,
+    queries,
+    state,
+    workings,
+)
+from ingest_pipeline.storage.acceptances import Acceptance
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.workspace import Workspace
+
+
+def mark_if_grounds_changed(connection: Connection, settings: Settings) -> None:
+    if state.put(connection, "posting grounds", settings.fingerprint("rules")):
+        state.mark_all_stale(connection)
+
+
+def run(workspace: Workspace, progress: Progress = silent) -> Posted:
+    posted = Posted()
+    with workspace.database.write() as connection:
+        mark_if_grounds_changed(connection, workspace.settings)
+        stale = state.stale_spans(connection)
+        decided = decisions.load(connection) if stale else Decisions()
+        for scope, spans in stale.items():
+            posted += _BankAccount(connection, scope, workspace.settings, decided).post(spans, progress)
+        state.clear_stale(connection)
+    documents.publish_index(workspace)
+    return posted
+
+
+class _BankAccount:
+    def __init__(self, connection: Connection, scope: str, settings: Settings, decided: Decisions) -> None:
+        self._connection, self._scope, self._settings, self._decided = connection, scope, settings, decided
+        self._account = scope.removeprefix(BANK)
+        self._accepted = acceptances.in_scope(connection, scope)
+
+    def post(self, stale: list[Span], progress: Progress) -> Posted:
+        posted = Posted()
+        # New evidence can change which row is posted a few days either side of itself.
+        windows = merged(whole_months(span.widened(NEAR_DAYS)) for span in stale)
+        for window in windows:
+            posted += self._post_window(window, progress)
+        posted += self._post_opening()
+        for acceptance in self._accepted:
+            if any(acceptance.span.overlaps(window) for window in windows):
+                self._link(acceptance)
+        return posted
+
+    def _post_window(self, window: Span, progress: Progress) -> Posted:
+        connection, scope, posted = self._connection, self._scope, Posted()
+        nearby = window.widened(NEAR_DAYS)
+        sources = [self._source(found) for found in self._accepted if found.span.overlaps(nearby)]
+        overlaps = find_repeats(sources, self._decided.values(Topic.HELD_ROW))
+        categoriser = Categoriser(self._account, self._settings.rules, self._decided)
+        months = window.months()
+        for done, (span, month) in enumerate(by_month(sources, overlaps, months)):
+            progress("posted_journal", done, len(months))
+            entries, payees = bank_entries(self._account, month.lines, categoriser)
+            posted += ledger.bring_into_line(connection, scope, entries, span)
+            moved = month.moved_by_day()
+            workings.save(connection, scope, span, moved=moved, unposted=month.unposted, payees=payees)
+            asked = questions.about_held(month.held, self._settings.company.currency)
+            queries.replace(connection, scope, asked, span)
+        return posted
+
+    def _source(self, acceptance: Acceptance) -> Source:
+        batch = batches.get(self._connection, acceptance.batch_id)
+        statement = batches.load(self._connection, batch.id, acceptance.reading_sha256)
+        assert isinstance(statement, Statement)
+        is_proved = acceptance.summary["is_proved"]
+        return Source(
+            acceptance.id, batch.id, batch.subject, batch.filename, statement, batch.span, is_proved
+        )
+
+    def _post_opening(self) -> Posted:
+        connection, scope = self._connection, f"opening:{self._account}"
+        stated = [Stated(a.id, a.span, a.summary["first_day"], a.summary["last_day"]) for a in self._accepted]
+        opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self._scope))
+        asked = [
+            questions.about_break(
+                self._account,
+                found,
+                (self._filename(found.before.stated), self._filename(found.after.stated)),
+                self._settings.company.currency,
+            )
+            for found in breaks
+        ]
+        queries.replace(connection, scope, asked)
+        return ledger.bring_into_line(connection, scope, opening)
+
+    def _filename(self, stated: Stated) -> str:
+        return batches.get(
+            self._connection, acceptances.get(self._connection, stated.acceptance_id).batch_id
+        ).filename
+
+    def _link(self, acceptance: Acceptance) -> None:
+        """Tie the document to its first entry or, if it only repeats others, to the first that it repeats."""
+        connection = self._connection
+        entry_id = ledger.first_from(connection, acceptance.id)
+        if entry_id is None and (twin := workings.first_twin(connection, acceptance.id)):
+            entry_id = ledger.first_from(connection, *twin)
+        is_held = entry_id is None and "queried" in workings.fates(connection, acceptance.id)
+        ref = entry_ref(entry_id) if entry_id else None if is_held else NO_ENTRY
+        documents.link(connection, acceptance.sha256, ref)

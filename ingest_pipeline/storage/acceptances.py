@@ -1,0 +1,67 @@
+"""The gate. An entry must name a standing acceptance, and an acceptance names one exact reading."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.storage import state
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.tables import acceptances
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    batch_id: int
+    sha256: str
+    reading_sha256: str
+    contract_version: int
+    scope: str  # the part of the journal that it feeds
+    start: date
+    end: date
+    summary: dict[str, Any]  # what posting needs to know without loading the reading
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Acceptance(Terms):
+    id: int
+    withdrawn: bool
+
+
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Acceptance]:
+    rows = connection.execute(select(acceptances).where(*conditions).order_by(acceptances.c.id))
+    return [Acceptance(**row) for row in rows.mappings()]
+
+
+def get(connection: Connection, acceptance_id: int) -> Acceptance:
+    return _where(connection, acceptances.c.id == acceptance_id)[0]
+
+
+def in_scope(connection: Connection, scope: str) -> list[Acceptance]:
+    return _where(connection, acceptances.c.scope == scope, ~acceptances.c.withdrawn)
+
+
+def of_batch(connection: Connection, batch_id: int) -> Acceptance | None:
+    return next(iter(_where(connection, acceptances.c.batch_id == batch_id, ~acceptances.c.withdrawn)), None)
+
+
+def grant(connection: Connection, terms: Terms) -> None:
+    """A standing acceptance on the same terms is kept, so that its entries are not posted again."""
+    standing = of_batch(connection, terms.batch_id)
+    if standing and (standing.scope, standing.summary) == (terms.scope, terms.summary):
+        return
+    withdraw(connection, terms.batch_id)
+    connection.execute(insert(acceptances), vars(terms))
+    state.mark_stale(connection, terms.scope, terms.span)
+
+
+def withdraw(connection: Connection, batch_id: int) -> None:
+    if standing := of_batch(connection, batch_id):
+        connection.execute(update(acceptances).where(acceptances.c.id == standing.id).values(withdrawn=True))
+        state.mark_stale(connection, standing.scope, standing.span)

@@ -1,0 +1,142 @@
+"""Batches: each document found in a file, as it was read, and where it stands."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, insert, select, update
+
+from ingest_pipeline.model.errors import Refused
+from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.period import Span, month_span
+from ingest_pipeline.model.results import Document
+from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.storage import acceptances, queries
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.readings import Reading, pack, unpack
+from ingest_pipeline.storage.tables import batches, documents, readings
+
+NEW, SET_ASIDE, REPLACED = "new", "set-aside", "replaced"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    id: int
+    sha256: str
+    part: int
+    parts: int
+    kind: str
+    route: str
+    start: date
+    end: date
+    rows_read: int
+    rows_excluded: int
+    total_minor: int
+    hints: dict[str, Any]
+    reading_sha256: str
+    state: str
+    checks: dict[str, str]
+    account: str | None
+    filename: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    @property
+    def subject(self) -> str:
+        """Names the document in a decision, and stays the same when it is read again."""
+        return f"{self.sha256}:{self.part}"
+
+    @property
+    def query_scope(self) -> str:
+        return f"batch:{self.id}"
+
+
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Batch]:
+    found = select(batches, documents.c.original_filename.label("filename")).join(documents)
+    rows = connection.execute(found.where(*conditions).order_by(batches.c.start, batches.c.id))
+    return [Batch(**row) for row in rows.mappings()]
+
+
+def get(connection: Connection, batch_id: int) -> Batch:
+    return _where(connection, batches.c.id == batch_id)[0]
+
+
+def current(
+    connection: Connection, span: Span | None = None, *, state: str | None = None, sha256: str | None = None
+) -> list[Batch]:
+    conditions = [batches.c.state == state if state else batches.c.state != REPLACED]
+    if span:
+        conditions += [batches.c.start <= span.end, batches.c.end >= span.start]
+    if sha256:
+        conditions.append(batches.c.sha256 == sha256)
+    return _where(connection, *conditions)
+
+
+def latest_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(batches.c.id))) or 0
+
+
+def load(connection: Connection, batch_id: int, reading_sha256: str) -> Extraction:
+    """The stored reading, provided that it is still the one with this hash."""
+    stored = select(readings.c.fields, readings.c.rows_parquet).where(readings.c.batch_id == batch_id)
+    reading = Reading(*connection.execute(stored).one())
+    if reading.sha256 != reading_sha256:
+        filename = get(connection, batch_id).filename
+        raise Refused(
+            f"The rows stored for {filename} have been altered. Restore the database from a backup."
+        )
+    return unpack(reading)
+
+
+def add(
+    connection: Connection, document: Document, extraction: Extraction, hints: Hints, part: int, parts: int
+) -> None:
+    reading = pack(extraction)
+    span = extraction.span or month_span(document.period)
+    rows_read, rows_excluded, total = 1, 0, 0
+    if isinstance(extraction, Statement):
+        rows_excluded, total = len(extraction.excluded), extraction.rows.total_minor()
+        rows_read = len(extraction.rows) + rows_excluded
+    values = {
+        "sha256": document.sha256,
+        "part": part,
+        "parts": parts,
+        "kind": extraction.kind,
+        "route": extraction.route,
+        **span._asdict(),
+        "rows_read": rows_read,
+        "rows_excluded": rows_excluded,
+        "total_minor": total,
+        "hints": asdict(hints),
+        "reading_sha256": reading.sha256,
+        "state": NEW,
+        "checks": {},
+    }
+    batch_id = connection.execute(insert(batches).returning(batches.c.id), values).scalar_one()
+    connection.execute(insert(readings), {"batch_id": batch_id, **reading._asdict()})
+
+
+def change(connection: Connection, batch_id: int, **values: object) -> None:
+    connection.execute(update(batches).where(batches.c.id == batch_id), values)
+
+
+def replace(
+    connection: Connection, batch: Batch, document: Document, extraction: Extraction, hints: Hints
+) -> None:
+    """Put a new reading in a batch's place. The old one is kept, because reversed entries lead to it."""
+    if pack(extraction).sha256 == batch.reading_sha256:
+        change(connection, batch.id, hints=asdict(hints), state=NEW)
+        return
+    change(connection, batch.id, state=REPLACED)
+    acceptances.withdraw(connection, batch.id)
+    queries.replace(connection, batch.query_scope, [])
+    add(connection, document, extraction, hints, batch.part, batch.parts)
+
+
+def reopen(connection: Connection, reopened: Iterable[Batch]) -> None:
+    """Have these validated again."""
+    for batch in reopened:
+        change(connection, batch.id, state=NEW)

@@ -1,0 +1,93 @@
+"""The index of stored documents. The database holds it; index.json is its published copy."""
+
+import json
+import re
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.period import now
+from ingest_pipeline.model.results import Document
+from ingest_pipeline.storage import state
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.files import INDEX
+from ingest_pipeline.storage.tables import documents
+from ingest_pipeline.storage.workspace import Workspace
+
+_COLUMNS = [documents.c[field.name] for field in fields(Document)]
+
+
+def _records(connection: Connection, *conditions: ColumnElement[bool]) -> list[dict[str, Any]]:
+    rows = connection.execute(select(*_COLUMNS).where(*conditions))
+    names = list(rows.keys())
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    return sorted(records, key=lambda record: (record["period"], record["stored_path"]))
+
+
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Document]:
+    return [Document(**record) for record in _records(connection, *conditions)]
+
+
+def listed(connection: Connection, period_prefix: str = "") -> list[Document]:
+    return _where(connection, documents.c.period.startswith(period_prefix, autoescape=True))
+
+
+def find(connection: Connection, sha256: str) -> Document | None:
+    return next(iter(_where(connection, documents.c.sha256 == sha256)), None)
+
+
+def get(connection: Connection, prefix: str) -> Document:
+    """The one document whose hash starts like this."""
+    start = prefix.strip().lower()
+    is_hash = re.fullmatch("[0-9a-f]+", start)
+    found = _where(connection, documents.c.sha256.between(start, start + "g")) if is_hash else []
+    if len(found) != 1:
+        raise BadInput(f"{len(found) or 'No'} documents have a hash that starts with {prefix!r}.")
+    return found[0]
+
+
+def has_path(connection: Connection, stored_path: str) -> bool:
+    return bool(_records(connection, documents.c.stored_path == stored_path))
+
+
+def is_linked_by_hand(connection: Connection, sha256: str) -> bool:
+    return bool(connection.scalar(select(documents.c.linked_by_hand).where(documents.c.sha256 == sha256)))
+
+
+def add(connection: Connection, document: Document) -> None:
+    connection.execute(insert(documents), vars(document))
+    state.put(connection, "index", "behind")
+
+
+def change(connection: Connection, sha256: str, **values: object) -> None:
+    connection.execute(update(documents).where(documents.c.sha256 == sha256), values)
+    state.put(connection, "index", "behind")
+
+
+def link(connection: Connection, sha256: str, posted_ref: str | None) -> None:
+    """Tie a document to its entry, unless a person has given it a reference of their own."""
+    differs = documents.c.posted_ref.is_distinct_from(posted_ref) & ~documents.c.linked_by_hand
+    if _records(connection, documents.c.sha256 == sha256, differs):
+        change(connection, sha256, posted_ref=posted_ref)
+
+
+def publish_index(workspace: Workspace) -> None:
+    """Bring index.json into step. The flag commits with each change, so a crash cannot lose one."""
+    with workspace.database.write() as connection:
+        if state.put(connection, "index", "in step") or not (workspace.store.root / INDEX).exists():
+            listing = ",\n".join(f"  {json.dumps(record)}" for record in _records(connection))
+            head = f'"schema_version": "document-index.v1", "generated_at": "{now()}"'
+            workspace.store.replace_index(f'{{{head}, "documents": [\n{listing}\n]}}\n')
+
+
+def index_agrees(workspace: Workspace) -> bool:
+    with workspace.database.write() as connection:
+        if state.get(connection, "index") != "in step":
+            return True  # another process is about to publish it
+        try:
+            published = json.loads((workspace.store.root / INDEX).read_bytes())["documents"]
+        except (OSError, ValueError, LookupError, TypeError):
+            return False
+        return bool(published == _records(connection))

@@ -1,0 +1,98 @@
+"""The documents folder. Originals are kept byte for byte, and nothing in it is overwritten."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from ingest_pipeline.model.results import Integrity
+
+INDEX = "index.json"
+_UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".tmp")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Files that a person would see, without system files and unfinished downloads."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        found += [
+            Path(parent, name)
+            for name in sorted(names)
+            if not name.startswith((".", "~$"))
+            and not name.lower().endswith(_UNFINISHED)
+            and name.lower() not in _SYSTEM_FILES
+        ]
+    return found
+
+
+def _flush(path: Path) -> None:
+    if os.name == "nt" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _move_into_place(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _flush(source)
+    source.replace(target)
+    _flush(target.parent)
+
+
+class DocumentStore:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.inbox = root / "inbox"
+        self.inbox.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A private folder on the store's own disk, so that a move out of it is atomic."""
+        folder = self.root / ".incoming" / uuid.uuid4().hex
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def free_path(self, wanted: str, sha256: str, *, is_indexed: bool) -> str:
+        """`wanted`, unless another document has it. A copy left by an interrupted run is adopted."""
+        if not is_indexed and self.integrity(wanted, sha256) != Integrity.CHANGED:
+            return wanted
+        path = PurePosixPath(wanted)
+        return str(path.with_stem(f"{path.stem}-{sha256[:12]}"))
+
+    def keep(self, copy: Path, stored_path: str, sha256: str) -> bool:
+        """Put a working copy in place if the place is empty. True if the right bytes are now there."""
+        found = self.integrity(stored_path, sha256)
+        if found == Integrity.MISSING:
+            _move_into_place(copy, self.root / stored_path)
+        return found != Integrity.CHANGED
+
+    def integrity(self, stored_path: str, sha256: str) -> Integrity:
+        path = self.root / stored_path
+        if not path.is_file():
+            return Integrity.MISSING
+        return Integrity.OK if sha256_of(path) == sha256 else Integrity.CHANGED
+
+    def stored_paths(self) -> set[str]:
+        paths = {path.relative_to(self.root).as_posix() for path in files_below(self.root)}
+        return {path for path in paths if path != INDEX and not path.startswith("inbox/")}
+
+    def replace_index(self, text: str) -> None:
+        with self.scratch() as folder:
+            (folder / INDEX).write_text(text, encoding="utf-8")
+            _move_into_place(folder / INDEX, self.root / INDEX)

@@ -1,0 +1,152 @@
+"""The journal: append-only, and hash-chained so that a change made behind its back shows."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, case, exists, func, select
+
+from ingest_pipeline.model.entry import Entry
+from ingest_pipeline.model.period import Span, now
+from ingest_pipeline.model.results import JournalTotals, Posted
+from ingest_pipeline.storage import state
+from ingest_pipeline.storage.database import Connection, insert_tuples
+from ingest_pipeline.storage.tables import entries, lines
+
+_reversal = entries.alias("reversal")
+IS_LIVE = entries.c.reverses_id.is_(None) & ~exists().where(_reversal.c.reverses_id == entries.c.id)
+
+
+class Posting(NamedTuple):
+    """An entry as it stands in the journal."""
+
+    id: int
+    scope: str
+    reverses_id: int | None
+    posted_at: str
+    chain_sha256: bytes
+    entry: Entry
+
+
+def postings(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Posting]:
+    """In the order that they were posted."""
+    found = select(entries, lines.c.account, lines.c.amount_minor).join(lines).where(*conditions)
+    rows = connection.execute(found.order_by(entries.c.id, lines.c.number).execution_options(yield_per=5000))
+    for _, group in groupby(rows, itemgetter(0)):
+        parts: list[Any] = list(group)
+        entry_id, scope, day, description, acceptance_id, position, basis, reverses, at, chain = parts[0][:10]
+        entry = Entry(day, description, tuple([part[10:] for part in parts]), acceptance_id, position, basis)
+        yield Posting(entry_id, scope, reverses, at, chain, entry)
+
+
+def get(connection: Connection, entry_id: int) -> Posting | None:
+    return next(iter(list(postings(connection, entries.c.id == entry_id))), None)
+
+
+def get_live(connection: Connection, entry_id: int) -> Posting | None:
+    return next(iter(list(postings(connection, entries.c.id == entry_id, IS_LIVE))), None)
+
+
+def live(connection: Connection, scope: str, span: Span | None = None) -> Iterator[Posting]:
+    within = [entries.c.date.between(*span)] if span else []
+    return postings(connection, entries.c.scope == scope, IS_LIVE, *within)
+
+
+def reversed_by(connection: Connection, entry_id: int) -> int | None:
+    return connection.scalar(select(entries.c.id).where(entries.c.reverses_id == entry_id))
+
+
+def first_from(connection: Connection, acceptance_id: int, position: int | None = None) -> int | None:
+    """The first standing entry that comes from an accepted document, or from one row of it."""
+    found = select(entries.c.id).where(entries.c.acceptance_id == acceptance_id, IS_LIVE)
+    if position is not None:
+        found = found.where(entries.c.position == position)
+    return connection.scalar(found.order_by(entries.c.position).limit(1))
+
+
+def rows_posted(connection: Connection, acceptance_id: int) -> int:
+    counted = select(func.count(entries.c.position)).where(entries.c.acceptance_id == acceptance_id, IS_LIVE)
+    return connection.scalar(counted) or 0
+
+
+def bring_into_line(
+    connection: Connection, scope: str, wanted: Iterable[Entry], span: Span | None = None
+) -> Posted:
+    """Append whatever turns the standing entries of this scope and span into `wanted`."""
+    standing: dict[tuple[object, ...], list[Posting]] = defaultdict(list)
+    for posting in live(connection, scope, span):
+        standing[posting.entry.substance].append(posting)
+    missing = []
+    for entry in wanted:
+        if standing and (alike := standing.get(entry.substance)):
+            alike.pop()
+        else:
+            missing.append((entry, None))
+    reversals = [(posting.entry.reversal(), posting.id) for alike in standing.values() for posting in alike]
+    _append(connection, scope, [*reversals, *missing])
+    return Posted(entries=len(missing), reversals=len(reversals))
+
+
+def _append(connection: Connection, scope: str, additions: list[tuple[Entry, int | None]]) -> None:
+    if not additions:
+        return
+    last = select(entries.c.id, entries.c.chain_sha256).order_by(entries.c.id.desc()).limit(1)
+    entry_id, chain = connection.execute(last).first() or (0, b"")
+    posted_at = now()
+    entry_rows: list[tuple[Any, ...]] = []
+    line_rows: list[tuple[Any, ...]] = []
+    for entry, reverses_id in additions:
+        entry_id += 1
+        total = 0
+        for number, (account, amount) in enumerate(entry.lines):
+            line_rows.append((entry_id, number, account, amount))
+            total += amount
+        if total or not entry.lines:
+            raise ValueError(f"entry {entry_id} does not balance")
+        row = _row(entry_id, scope, entry, reverses_id, posted_at)
+        chain = _link(chain, row, entry)
+        entry_rows.append((*row, chain))
+    insert_tuples(connection, entries, entry_rows)
+    insert_tuples(connection, lines, line_rows)
+    state.put(connection, "journal head", chain.hex())
+
+
+def _row(entry_id: int, scope: str, entry: Entry, reverses_id: int | None, at: str) -> tuple[Any, ...]:
+    day, description, _, acceptance_id, position, basis = entry
+    return entry_id, scope, day.isoformat(), description, acceptance_id, position, basis, reverses_id, at
+
+
+def _link(previous: bytes, row: tuple[Any, ...], entry: Entry) -> bytes:
+    # `ascii`, because what `repr` escapes depends on the Unicode version.
+    return hashlib.sha256(previous + ascii((row, entry.lines)).encode()).digest()
+
+
+def first_altered(connection: Connection) -> int | None:
+    """The first entry that is not as it was posted, or that has gone."""
+    chain, last_id = b"", 0
+    for posting in postings(connection):
+        row = _row(posting.id, posting.scope, posting.entry, posting.reverses_id, posting.posted_at)
+        chain = _link(chain, row, posting.entry)
+        if chain != posting.chain_sha256:
+            return last_id + 1
+        last_id = posting.id
+    return None if chain.hex() == (state.get(connection, "journal head") or "") else last_id + 1
+
+
+def balances(connection: Connection, until: date | None = None) -> dict[str, int]:
+    found = select(lines.c.account, func.sum(lines.c.amount_minor)).group_by(lines.c.account)
+    if until:
+        found = found.join(entries).where(entries.c.date <= until)
+    return {account: int(total) for account, total in connection.execute(found)}
+
+
+def totals(connection: Connection, span: Span) -> JournalTotals:
+    amount = lines.c.amount_minor
+    sums = (func.sum(case((side, amount), else_=0)) for side in (amount > 0, amount < 0))
+    found = select(func.count(entries.c.id.distinct()), *sums).select_from(entries.join(lines))
+    count, debits, credits = list(connection.execute(found.where(entries.c.date.between(*span))).one())
+    return JournalTotals(entries=count, debits_minor=int(debits or 0), credits_minor=-int(credits or 0))

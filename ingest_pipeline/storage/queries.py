@@ -1,0 +1,54 @@
+"""Open queries. Each belongs to a scope, and is replaced whenever that scope is worked out again."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from sqlalchemy import delete, insert, select
+
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.query import Place
+from ingest_pipeline.model.question import Question
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.tables import batches, queries
+
+
+def replace(connection: Connection, scope: str, asked: Iterable[Question], span: Span | None = None) -> None:
+    within = [queries.c.start.between(*span)] if span else []
+    connection.execute(delete(queries).where(queries.c.scope == scope, *within))
+    records = [
+        {
+            "scope": scope,
+            **question.span._asdict(),
+            "code": question.code,
+            "message": question.message,
+            "answers": question.answers,
+            "subjects": question.subjects,
+            "batch_id": question.batch_id,
+            "place": asdict(question.place),
+        }
+        for question in asked
+    ]
+    if records:
+        connection.execute(insert(queries), records)
+
+
+def stored(connection: Connection) -> list[tuple[Question, str | None]]:
+    """Each query, oldest first, with the hash of the document that it is about."""
+    found = select(queries, batches.c.sha256).outerjoin(batches)
+    return [
+        (
+            Question(
+                code=row.code,
+                message=row.message,
+                span=Span(row.start, row.end),
+                answers=tuple(row.answers),
+                subjects=tuple(row.subjects),
+                batch_id=row.batch_id,
+                place=Place(
+                    row.place["line"], row.place["page"], row.place["box"] and tuple(row.place["box"])
+                ),
+            ),
+            row.sha256,
+        )
+        for row in connection.execute(found.order_by(queries.c.start, queries.c.scope, queries.c.message))
+    ]

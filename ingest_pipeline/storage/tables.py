@@ -1,0 +1,196 @@
+"""The tables. migrations/ creates them, along with the triggers that keep the journal append-only."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    column,
+)
+
+metadata = MetaData()
+
+
+def _id() -> Column[int]:
+    return Column("id", Integer, primary_key=True)
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+# Evidence: documents, what was read from them, and what people decided.
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    _required("original_filename", Text),
+    _required("stored_path", Text, unique=True),
+    _required("doc_type", Text),
+    _required("period", Text),
+    Column("source", Text),
+    _required("received_at", Text),
+    Column("tax_point", Text),
+    _required("extracted", Text),
+    Column("posted_ref", Text),
+    Column("superseded_by", ForeignKey("documents.sha256")),
+    Column("account", Text),
+    _required("linked_by_hand", Boolean, default=False),
+)
+
+batches = Table(
+    "batches",
+    metadata,
+    _id(),
+    _required("sha256", ForeignKey("documents.sha256"), index=True),
+    _required("part", Integer),
+    _required("parts", Integer),
+    _required("kind", Text),
+    _required("route", Text),
+    _required("start", Date),
+    _required("end", Date),
+    _required("rows_read", Integer),
+    _required("rows_excluded", Integer),
+    _required("total_minor", BigInteger),
+    _required("hints", JSON),
+    _required("reading_sha256", Text),
+    # `new` until validated, then a verdict's status or `set-aside`; `replaced` once read again.
+    _required("state", Text, index=True),
+    _required("checks", JSON),
+    Column("account", Text),
+)
+
+readings = Table(
+    "readings",
+    metadata,
+    Column("batch_id", ForeignKey("batches.id"), primary_key=True),
+    _required("fields", Text),
+    Column("rows_parquet", LargeBinary),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    _id(),
+    _required("topic", Text),
+    _required("subject", Text),
+    _required("value", JSON),
+    _required("who", Text),
+    _required("why", Text),
+    _required("at", Text),
+)
+
+# The gate, and the journal behind it.
+
+acceptances = Table(
+    "acceptances",
+    metadata,
+    _id(),
+    _required("batch_id", ForeignKey("batches.id"), index=True),
+    _required("sha256", ForeignKey("documents.sha256")),
+    _required("reading_sha256", Text),
+    _required("contract_version", Integer),
+    _required("scope", Text, index=True),
+    _required("start", Date),
+    _required("end", Date),
+    _required("summary", JSON),
+    _required("withdrawn", Boolean, default=False),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    _required("scope", Text),
+    _required("date", Date),
+    _required("description", Text),
+    _required("acceptance_id", ForeignKey("acceptances.id")),
+    Column("position", Integer),
+    _required("basis", Text),
+    Column("reverses_id", ForeignKey("entries.id")),
+    _required("posted_at", Text),
+    _required("chain_sha256", LargeBinary),
+    Index("ix_entries_scope_date", "scope", "date"),
+    Index("ix_entries_source", "acceptance_id", "position"),
+    Index(
+        "ix_entries_reverses",
+        "reverses_id",
+        unique=True,
+        sqlite_where=column("reverses_id").is_not(None),
+        postgresql_where=column("reverses_id").is_not(None),
+    ),
+)
+
+lines = Table(
+    "lines",
+    metadata,
+    Column("entry_id", ForeignKey("entries.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _required("account", Text),
+    _required("amount_minor", BigInteger),
+    sqlite_with_rowid=False,
+)
+
+# Working: all of it follows from the evidence, and is kept so that a run redoes only what changed.
+
+state = Table("state", metadata, Column("name", Text, primary_key=True), _required("value", Text))
+
+stale = Table("stale", metadata, _required("scope", Text), _required("start", Date), _required("end", Date))
+
+queries = Table(
+    "queries",
+    metadata,
+    _required("scope", Text, index=True),
+    _required("start", Date),
+    _required("end", Date),
+    _required("code", Text),
+    _required("message", Text),
+    _required("answers", JSON),
+    _required("subjects", JSON),
+    Column("batch_id", ForeignKey("batches.id")),
+    _required("place", JSON),
+)
+
+unposted_rows = Table(
+    "unposted_rows",
+    metadata,
+    _required("scope", Text),
+    _required("date", Date),
+    _required("acceptance_id", Integer, index=True),
+    _required("position", Integer),
+    _required("fate", Text),
+    Column("twin_acceptance_id", Integer),
+    Column("twin_position", Integer),
+    Index("ix_unposted_rows_scope_date", "scope", "date"),
+    Index("ix_unposted_rows_twin", "twin_acceptance_id", "twin_position"),
+)
+
+bank_days = Table(
+    "bank_days",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("date", Date, primary_key=True),
+    _required("moved_minor", BigInteger),
+)
+
+unexplained = Table(
+    "unexplained",
+    metadata,
+    _required("scope", Text),
+    _required("date", Date),  # of the payee's last line in that month
+    _required("payee", Text),
+    _required("count", Integer),
+    _required("total_minor", BigInteger),
+    Index("ix_unexplained_scope_date", "scope", "date"),
+)

@@ -1,0 +1,77 @@
+"""What posting found out about bank lines, kept by month so that other months need not be redone."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Table, delete, func, select
+
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.workings import Fate, Unexplained, UnpostedRow
+from ingest_pipeline.storage.database import Connection, insert_tuples
+from ingest_pipeline.storage.tables import bank_days, unexplained, unposted_rows
+
+
+def _replace(connection: Connection, table: Table, scope: str, span: Span, rows: Iterable[Any]) -> None:
+    connection.execute(delete(table).where(table.c.scope == scope, table.c.date.between(*span)))
+    insert_tuples(connection, table, [(scope, day.isoformat(), *rest) for day, *rest in rows])
+
+
+def save(
+    connection: Connection,
+    scope: str,
+    span: Span,
+    *,
+    moved: dict[date, int],
+    unposted: list[UnpostedRow],
+    payees: list[Unexplained],
+) -> None:
+    _replace(connection, bank_days, scope, span, moved.items())
+    _replace(connection, unposted_rows, scope, span, unposted)
+    _replace(connection, unexplained, scope, span, payees)
+
+
+def moved_by_day(connection: Connection, scope: str) -> dict[date, int]:
+    found = select(bank_days.c.date, bank_days.c.moved_minor).where(bank_days.c.scope == scope)
+    return {day: moved for day, moved in connection.execute(found)}  # noqa: C416
+
+
+def fates(connection: Connection, acceptance_id: int) -> dict[Fate, int]:
+    found = select(unposted_rows.c.fate, func.count()).where(unposted_rows.c.acceptance_id == acceptance_id)
+    return {fate: count for fate, count in connection.execute(found.group_by(unposted_rows.c.fate))}  # noqa: C416
+
+
+def first_twin(connection: Connection, acceptance_id: int) -> tuple[int, int] | None:
+    """The posted row that this document's first duplicate repeats."""
+    rows = unposted_rows.c
+    found = select(rows.twin_acceptance_id, rows.twin_position).order_by(rows.position).limit(1)
+    twin = connection.execute(
+        found.where(rows.acceptance_id == acceptance_id, rows.fate == "duplicate")
+    ).first()
+    return (twin[0], twin[1]) if twin else None
+
+
+def repeats_of(connection: Connection, acceptance_id: int, position: int | None) -> list[tuple[int, int]]:
+    rows = unposted_rows.c
+    found = select(rows.acceptance_id, rows.position).where(
+        rows.twin_acceptance_id == acceptance_id, rows.twin_position == position, rows.fate == "duplicate"
+    )
+    return [(row[0], row[1]) for row in connection.execute(found)]
+
+
+def unexplained_payees(connection: Connection, span: Span | None = None) -> list[Unexplained]:
+    """Across all accounts, the most money first."""
+    rows = unexplained.c
+    found = select(func.max(rows.date), rows.payee, func.sum(rows["count"]), func.sum(rows.total_minor))
+    if span:
+        found = found.where(rows.date.between(*span))
+    payees = [
+        Unexplained(last, payee, int(count), int(total))
+        for last, payee, count, total in connection.execute(found.group_by(rows.payee))
+    ]
+    return sorted(payees, key=lambda payee: (-abs(payee.total_minor), payee.payee))
+
+
+def where_unexplained(connection: Connection, payee: str) -> list[tuple[str, date]]:
+    found = select(unexplained.c.scope, unexplained.c.date).where(unexplained.c.payee == payee)
+    return [(row[0], row[1]) for row in connection.execute(found)]
