@@ -64,8 +64,8 @@ def _show(file: str, found: Extraction, verdict: Verdict) -> None:
 def describe_checks(checks: dict[str, Outcome]) -> str:
     named = {outcome: [name for name in checks if checks[name] == outcome] for outcome in Outcome}
     told = [f"{' '.join(named[o])} {o}" for o in (Outcome.FAILED, Outcome.PASSED) if named[o]]
-    unproved = "" if {"V1", "V2"} - set(named[Outcome.NOT_APPLICABLE]) else " No balances prove the amounts."
-    return f"Checks: {'; '.join(told) or 'none applied'}.{unproved}"
+    is_untested = {"V1", "V2"} <= set(named[Outcome.NOT_APPLICABLE])
+    return f"Checks: {'; '.join(told) or 'none applied'}." + " No sum tests the amounts." * is_untested
 
 
 def _describe(statement: "Statement") -> list[str]:

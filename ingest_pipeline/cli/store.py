@@ -67,7 +67,7 @@ def add(
             provider=provider,
             reference=reference,
             source=source,
-            tax_point=typed_date(tax_point),
+            tax_point=None if tax_point is None else str(typed_date(tax_point)),
             received_at=received_at,
             extracted=extracted,
             dry_run=dry_run,

@@ -8,6 +8,15 @@ from ingest_pipeline.model.results import Arrival, BatchSummary, OpenQuery, Post
 
 _MOST_FILES = 30
 _MOST_QUERIES = 5
+_WHY = "--why REASON"
+
+# The corrections to offer for a row, by a word of the query's code.
+_CORRECTIONS = {
+    "balance": ("--balance AMOUNT", "--amount AMOUNT"),
+    "amount": ("--amount AMOUNT",),
+    "large": ("--amount AMOUNT", "--remove"),
+    "date": ("--date YYYY-MM-DD",),
+}
 
 
 def needs_a_person(summary: RunSummary) -> bool:
@@ -48,7 +57,12 @@ def show_queries(queries: Sequence[OpenQuery], program: str, most: int | None = 
 
 
 def _answers(query: OpenQuery) -> list[str]:
-    return list(query.answers)
+    """Each way to settle a query, as it is typed after the query's id."""
+    answers = [f"accept {_WHY}" if answer == "accept" else answer for answer in query.answers]
+    if not query.place.line or query.code == "date-order":
+        return answers
+    options = next((found for word, found in _CORRECTIONS.items() if word in query.code.split("-")), ())
+    return [*(f"--line {query.place.line} {option} {_WHY}" for option in options), *answers]
 
 
 def _show_arrivals(arrivals: Sequence[Arrival]) -> None:

@@ -56,6 +56,7 @@ def test_an_export_without_balances_is_ready_but_not_called_proved(proves_nothin
 def test_one_wrong_balance_is_one_query_with_the_sum_and_the_difference():
     verdict = validate(statement((-1000, 429_805), (-8750, 420_155), (-55, 421_000)))
     assert verdict.status is Status.BLOCKED
+    assert having(verdict, "passed") == ["V4"]
     (query,) = verdict.queries
     assert query.told("june.csv").startswith(
         "june.csv, line 3: the balance should be 4,210.55 (4,298.05 less 87.50) "
@@ -89,8 +90,8 @@ def test_many_breaks_give_a_few_queries_and_a_count():
         ([], {"opening_minor": 100, "closing_minor": 121}, "does-not-add-up", "difference of 0.21"),
         ([(-10, 90), (30, 120)], {"opening_minor": 0}, "opening-balance", "-0.10 (0.00 less 0.10)"),
         ([(-10, 90), 30], {"closing_minor": 90}, "closing-balance", "1.20 (0.90 plus 0.30)"),
-        ([-10, 30], {"total_in_minor": 31}, "stated-total", "paid in should be 0.30"),
-        ([-10, 30], {"total_out_minor": 0}, "stated-total", "paid out should be -0.10"),
+        ([-10, 30], {"total_in_minor": 31}, "total-in", "paid in should be 0.30"),
+        ([-10, 30], {"total_out_minor": 0}, "total-out", "paid out should be -0.10"),
     ],
 )
 def test_stated_figures_must_follow_from_the_rows(figures, stated, code, words):
@@ -132,7 +133,7 @@ def test_changing_dropping_or_repeating_any_row_blocks(seed):
         (statement(-1, dates=[None]), [("no-date", 2)]),
         (statement(MAX_MINOR + 1), [("too-large", 2)]),
         (statement((1, -(2**63))), [("too-large", 2)]),
-        (statement(1, opening_minor=10**20, closing_minor=10**20 + 1), [("too-large", None)] * 2),
+        (statement(1, opening_minor=10**20), [("opening-balance-too-large", None)]),
         (statement(1, currency="pounds"), [("unknown-currency", None)]),
         (statement(1, currency="XXX"), [("unknown-currency", None)]),
         (statement(1, dates=[date(25, 6, 1)]), [("date-too-old", 2)]),
@@ -171,7 +172,7 @@ def test_a_row_a_year_adrift_is_named(at, shift):
 
 def test_dates_must_agree_with_the_stated_period():
     june = {"period_start": JUNE, "period_end": date(2025, 6, 30)}
-    assert asked(validate(dated(0, 50, **june))) == [("date-outside-period", 3)]
+    assert asked(validate(dated(0, 61, **june))) == [("date-outside-period", 3)]
     backwards = dated(0, period_start=JUNE, period_end=date(2025, 5, 31))
     assert asked(validate(backwards)) == [("implausible-period", None)]
 

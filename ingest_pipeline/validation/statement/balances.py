@@ -82,7 +82,8 @@ def check_balances(statement: Statement, frame: pd.DataFrame) -> Verdict:
     checks = {
         "V1": outcome(applies=len(steps) > 0, failed=bool(broken)),
         "V2": outcome(applies=bool(claims), failed=bool(false)),
-        "V5": outcome(applies=len(steps) > 0 or bool(claims), failed=is_reversed),
+        # Sums that come out vouch for the signs. Sums that do not may say nothing about them.
+        "V5": outcome(applies=bool(len(steps) or claims) and not (broken or false), failed=is_reversed),
     }
     return Verdict(checks, tuple(queries))
 
@@ -139,7 +140,7 @@ def _stated_balances(statement: Statement, printed: pd.DataFrame) -> list[_Claim
 def _stated_totals(statement: Statement, amounts: "pd.Series[int]") -> list[_Claim]:
     sides = [("in", statement.total_in_minor, 1), ("out", statement.total_out_minor, -1)]
     return [
-        _Claim("stated-total", f"total paid {side}", stated, None, int(amounts[amounts * sign > 0].sum()))
+        _Claim(f"total-{side}", f"total paid {side}", stated, None, int(amounts[amounts * sign > 0].sum()))
         for side, stated, sign in sides
         if stated is not None
     ]

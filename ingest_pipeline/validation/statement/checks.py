@@ -95,7 +95,7 @@ def _too_large(statement: Statement, positions: list[int]) -> list[Query]:
         "total paid out": statement.total_out_minor,
     }
     return first_few(positions, describe, "a figure that is too large") + [
-        Query("too-large", f"the {name} {advice}", check="V2")
+        Query(f"{name.replace(' ', '-')}-too-large", f"the {name} {advice}", check="V2")
         for name, minor in stated.items()
         if abs(minor or 0) > MAX_MINOR
     ]

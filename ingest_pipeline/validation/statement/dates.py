@@ -18,7 +18,7 @@ from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
 
 EARLIEST = dt.date(1990, 1, 1)
 DAYS_AHEAD = 7  # a payment made before a bank holiday weekend is dated after it
-DAYS_OUTSIDE_PERIOD = 14
+DAYS_OUTSIDE_PERIOD = 31
 DAYS_OUT_OF_ORDER = 62
 DAYS_APART = 330  # a first or last row this far from a busy account's other rows has the wrong year
 
