@@ -5,11 +5,9 @@ import zlib
 from pathlib import Path
 
 from ingest_pipeline.extraction.formats import FORMATS
-from ingest_pipeline.extraction.statement.interpret import interpret
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.reading import limits
 from ingest_pipeline.reading.errors import Unreadable, damaged
-from ingest_pipeline.reading.grid import Grid
 from ingest_pipeline.reading.source import Source
 
 _SEND_AN_EXPORT = "Send the bank's export as CSV, a workbook, OFX, QIF, CAMT.053 or MT940."
@@ -24,12 +22,12 @@ def extract_file(path: Path, hints: Hints) -> list[Extraction]:
         if chosen is None:
             raise _unknown(source)
         route = chosen.route
-        found = [document for part in chosen.read(source) for document in _documents(part, hints)]
+        found = chosen.read(source, hints)
         if found:
             return found
         problem = Unreadable(
             "no-statement",
-            f"the file holds no statement: no rows with a date and an amount. {_SEND_AN_EXPORT}",
+            f"the file holds no bank rows with a date and an amount. {_SEND_AN_EXPORT}",
         )
     except Unreadable as error:
         problem = error
@@ -42,16 +40,10 @@ def extract_file(path: Path, hints: Hints) -> list[Extraction]:
     return [unreadable(problem.code, str(problem), route)]
 
 
-def _documents(part: Grid | Extraction, hints: Hints) -> list[Extraction]:
-    return interpret(part, hints) if isinstance(part, Grid) else [part]
-
-
 def _unknown(source: Source) -> Unreadable:
-    if source.size == 0 or (source.encoding and source.size < 5):
+    if source.size < 4 or source.head.isspace():
         return Unreadable("empty-file", "the file is empty. Download it again, and send that copy.")
     if source.members:
         return Unreadable("unknown-format", "the file is a zip archive. Unpack it and send the files inside.")
-    kind = (
-        "a PDF, which cannot be read" if source.magic.startswith(b"%PDF") else "neither text nor a workbook"
-    )
+    kind = "a PDF, which is not read" if source.magic.startswith(b"%PDF") else "neither text nor a workbook"
     return Unreadable("unknown-format", f"the file is {kind}. {_SEND_AN_EXPORT}")

@@ -1,26 +1,40 @@
 """Every format: how its content gives it away, and what reads it. The first that matches wins."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from importlib import import_module
+from typing import NamedTuple
 
-from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.reading.grid import Grid
+from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.reading.source import Source
 
 Test = Callable[[Source], bool]
+Reader = Callable[[Source, Hints], list[Extraction]]
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     route: str
     recognises: Test
-    module: str  # named, not imported, so that a file loads only the libraries that it needs
+    read: Reader
 
-    def read(self, source: Source) -> Iterable[Grid | Extraction]:
-        found: Iterable[Grid | Extraction] = import_module(f"ingest_pipeline.{self.module}").read(source)
-        return found
+
+# Modules are named, not imported, so that a file loads only the libraries that it needs.
+def _grids(module: str) -> Reader:
+    """A module of `reading` whose `read(source)` gives grids for the interpreter."""
+
+    def read(source: Source, hints: Hints) -> list[Extraction]:
+        from ingest_pipeline.extraction.statement.interpret import interpret
+
+        grids = import_module(f"ingest_pipeline.reading.{module}").read(source)
+        return [found for grid in grids for found in interpret(grid, hints)]
+
+    return read
+
+
+def _statements(module: str) -> Reader:
+    """A module of `extraction.statement` whose `read(source, hints)` gives statements."""
+    name = f"ingest_pipeline.extraction.statement.{module}"
+    return lambda source, hints: list(import_module(name).read(source, hints))
 
 
 def _holds(*members: str) -> Test:
@@ -35,12 +49,15 @@ def _shows(*patterns: str) -> Test:
 _MARKUP = r"\A\s*<"
 
 FORMATS = (
-    Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), "reading.workbook"),
-    Format("ods", _holds("content.xml"), "reading.workbook"),
-    Format("docx", _holds("word/document.xml"), "reading.word"),
-    Format("xls", lambda source: source.magic.startswith(b"\xd0\xcf\x11\xe0"), "reading.workbook"),
-    Format("html", _shows(_MARKUP, r"<(?:html|table)\b"), "reading.html"),
-    Format("qif", _shows(r"^ *!(?:Type *:|Account *$|Option:)|^D ?\d.*\n(?:.+\n){1,20}\^ *$"), "reading.qif"),
-    Format("text", _shows(r"^[ \t]*Date:.*\n\s*Description:", r"^[ \t]*Amount:"), "reading.labelled"),
-    Format("csv", lambda source: bool(source.head), "reading.delimited"),
+    Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), _grids("workbook")),
+    Format("ods", _holds("content.xml"), _grids("workbook")),
+    Format("docx", _holds("word/document.xml"), _grids("word")),
+    Format("xls", lambda source: source.magic.startswith(b"\xd0\xcf\x11\xe0"), _grids("workbook")),
+    Format("ofx", _shows(r"\A\s*OFXHEADER|<\?OFX\b|(?:^[ \t]*|>)<OFX[\s>]"), _statements("ofx")),
+    Format("camt053", _shows(_MARKUP, r"<(?:\w+:)?BkToCstmr|xsd:camt\.05"), _statements("camt")),
+    Format("mt940", _shows(r"^[ \t]*:25P?:", r"^[ \t]*:(?:28C?|60[FM]?|61):"), _statements("mt940")),
+    Format("html", _shows(_MARKUP, r"<(?:html|table)\b"), _grids("html")),
+    Format("qif", _shows(r"^ *!(?:Type *:|Account *$|Option:)|^D ?\d.*\n(?:.+\n){1,20}\^ *$"), _grids("qif")),
+    Format("text", _shows(r"^[ \t]*Date:.*\n\s*Description:", r"^[ \t]*Amount:"), _grids("labelled")),
+    Format("csv", lambda source: bool(source.head.strip()), _grids("delimited")),
 )

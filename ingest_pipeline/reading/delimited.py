@@ -73,8 +73,6 @@ def _lines(source: Source, separator: str) -> Iterator[Line]:
         except csv.Error as error:
             number, text = taken[0]
             if "expected after" not in str(error) or len(taken) > 1:
-                raise damaged(
-                    f"a cell that starts on line {number} has no closing quote or no end"
-                ) from error
+                raise damaged(f"a cell on line {number} has no closing quote, or is far too long") from error
             taken.clear()
             yield number, _cells(text, separator)  # text after a closing quote harms no other row

@@ -1,5 +1,6 @@
 """A file, and the cheap looks at it from which its format is recognised."""
 
+import math
 import zipfile
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from charset_normalizer import from_bytes
 from ingest_pipeline.reading import limits
 
 BOM = "\ufeff"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last fits any bytes
 _BLOCK_BYTES = 1 << 20
 _HEAD_CHARACTERS = 1 << 16
 
@@ -39,17 +41,18 @@ class Source:
             return container.namelist()
 
     @cached_property
-    def encoding(self) -> str | None:
-        match = from_bytes(self._telling_block(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        return match.encoding if match else None
+    def encoding(self) -> str:
+        """The first that fits. Rows of figures look like noise to the library, so its ranking is not used."""
+        matches = from_bytes(
+            self._telling_block(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        return min((name for match in matches for name in match.could_be_from_charset), key=_ENCODINGS.index)
 
     @cached_property
     def head(self) -> str:
         """How the text starts; empty when the file is not text."""
-        if self.encoding is None:
-            return ""
         with self.open() as file:
-            head = file.read(_HEAD_CHARACTERS).replace(BOM, "").rstrip("\0")
+            head = file.read(_HEAD_CHARACTERS).replace(BOM, "").rstrip("\0\x1a")
         return "" if "\0" in head or head.startswith("%PDF-") else head
 
     def open(self) -> TextIO:

@@ -35,9 +35,7 @@ def read(source: Source) -> Iterator[Grid]:
     except PasswordError as error:
         raise Unreadable("password", "the workbook has a password. Save a copy without one.") from error
     except CalamineError as error:
-        raise damaged(
-            "this is not a workbook that opens: it is damaged, locked or of another kind"
-        ) from error
+        raise damaged("the file is a damaged workbook, or an Office file of another kind") from error
 
 
 def _require_modest(rows: int, columns: int) -> None:

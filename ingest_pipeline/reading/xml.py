@@ -7,18 +7,19 @@ from ingest_pipeline.reading.errors import Unreadable, damaged
 Element = etree._Element
 
 
-def parse(data: bytes, encoding: str | None = None) -> Element:
-    parser = etree.XMLParser(
-        encoding=encoding, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
+def parse(data: bytes) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise damaged(
-            f"the XML is cut short, malformed or nested too deeply at line {error.lineno}"
-        ) from error
+        raise damaged(f"the XML is cut short, broken or nested too deeply at line {error.lineno}") from error
     if next(root.iter(etree.Entity), None) is not None:
         raise Unreadable(
             "over-limit", "the XML uses entities of its own, which no export does. Send the original file."
         )
     return root
+
+
+def line_of(element: Element) -> int:
+    line: object = element.sourceline
+    return line if isinstance(line, int) else 1
