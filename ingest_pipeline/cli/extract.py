@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def extract(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The files to read.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="The files to read.")],
     as_json: AsJson = False,
 ) -> None:
     """Read and check files. Needs no books and writes nothing."""

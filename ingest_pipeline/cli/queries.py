@@ -29,9 +29,11 @@ def queries(
 
 def resolve(
     context: typer.Context,
-    query_id: Annotated[str, typer.Argument(metavar="ID", help="The query, as `ingest queries` lists it.")],
+    query_id: Annotated[
+        str, typer.Argument(metavar="ID", help="A query, or an entry to move to another account.")
+    ],
     answer: Annotated[
-        str | None, typer.Argument(metavar="[ANSWER]", help="One of the answers that the query offers.")
+        str | None, typer.Argument(metavar="ANSWER", help="One of the answers that the query offers.")
     ] = None,
     why: Annotated[str, typer.Option(metavar="TEXT", help="The reason, kept with the decision.")] = "",
     who: Annotated[str | None, typer.Option(metavar="NAME", help="Who decided; by default, you.")] = None,

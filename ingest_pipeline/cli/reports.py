@@ -35,6 +35,17 @@ def balances(
         show_balances(found, company.currency)
 
 
+@report.command()
+def accounts(context: typer.Context, as_json: AsJson = False) -> None:
+    """The chart of accounts: the keys that rules and answers use."""
+    with open_books(context.obj) as books:
+        chart = sorted(books.settings.chart.values(), key=lambda account: account.code)
+    if as_json:
+        show_json(chart)
+    else:
+        table(["Code", "Account", "Name", "Type"], ([a.code, a.key, a.name, a.type] for a in chart))
+
+
 @export.command()
 def journal(context: typer.Context) -> None:
     """Every journal line, as CSV on standard output."""

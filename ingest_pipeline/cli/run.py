@@ -18,7 +18,7 @@ def run(
     context: typer.Context,
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH...]", help="Files or folders. They are copied, never moved."),
+        typer.Argument(metavar="PATH", help="Files or folders. They are copied, never moved."),
     ] = None,
     account: Annotated[
         str | None, typer.Option(metavar="KEY", help="The account that these statements belong to.")

@@ -15,7 +15,7 @@ from ingest_pipeline.cli.summary import show_summary
 def init(
     context: typer.Context,
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="Where; by default --books, or this folder.")
+        Path | None, typer.Argument(metavar="DIR", help="Where; by default --books, or this folder.")
     ] = None,
     name: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The company's name; by default, the folder's.")
@@ -32,12 +32,12 @@ def init(
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new or empty folder.")] = Path(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")] = Path(
         "demo-books"
     ),
 ) -> None:
     """Build a made-up company's books, and show the result."""
-    from ingest_pipeline.demo.company import lay_out
+    from ingest_pipeline.demo.company import lay_out, next_steps
 
     exports = lay_out(folder)
     with progress_bar() as progress, open_books(folder) as books:
@@ -52,9 +52,7 @@ def demo(
     show_balances(balances, company.currency)
     say()
     heading("Try next")
-    if summary.queries:
-        say("Answer the queries above: the cafe is `meals`, and two digits of the balance are swapped. Then:")
-    for command in ("report balances", "export journal", "verify", "ui"):
+    for command in next_steps(summary.queries):
         show_command(f"{ingest} {command}")
 
 

@@ -1,6 +1,7 @@
 """What a run did and what still needs a person, for a bookkeeper to act on."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from ingest_pipeline.cli.output import count, heading, say, show_command, table
 from ingest_pipeline.model.query import Status
@@ -9,6 +10,12 @@ from ingest_pipeline.model.results import Arrival, BatchSummary, OpenQuery, Post
 _MOST_FILES = 30
 _MOST_QUERIES = 5
 _WHY = "--why REASON"
+
+_MEANINGS = {
+    "--line": "To add or remove a row instead, see `resolve --help`.",
+    "ACCOUNT": "ACCOUNT is a key from `report accounts`, or a new one: expense:tools, bank:reserve.",
+    "set-aside": "set-aside keeps the document as evidence and posts nothing from it.",
+}
 
 # The corrections to offer for a row, by a word of the query's code.
 _CORRECTIONS = {
@@ -50,6 +57,10 @@ def show_queries(queries: Sequence[OpenQuery], program: str, most: int | None = 
         say(query.message, indent=2)
         for answer in _answers(query):
             show_command(f"{program} resolve {query.id} {answer}")
+    offered = {answer.split()[0] for query in queries[:most] for answer in _answers(query)}
+    if meanings := [meaning for answer, meaning in _MEANINGS.items() if answer in offered]:
+        say()
+        say(" ".join(meanings), style="dim")
     if rest := len(queries[most:] if most else ()):
         say()
         say(f"And {rest:,} more. See them all with:")
@@ -78,9 +89,9 @@ def _show_arrivals(arrivals: Sequence[Arrival]) -> None:
 
 def _show_batches(batches: Sequence[BatchSummary]) -> None:
     # In a long list, the files that were held back are the ones to see.
-    shown = batches
+    shown = sorted(batches, key=lambda batch: (batch.account or "", batch.start or date.min))
     if len(batches) > _MOST_FILES:
-        shown = sorted(batches, key=lambda batch: batch.status is Status.READY)[:_MOST_FILES]
+        shown = sorted(shown, key=lambda batch: batch.status is Status.READY)[:_MOST_FILES]
     say()
     table(
         ["File", "Account", "Status", "Rows", "Posted", "Repeats", "Held"],
@@ -91,9 +102,9 @@ def _show_batches(batches: Sequence[BatchSummary]) -> None:
         say(f"and {len(batches) - len(shown):,} more")
     say()
     if repeats := sum(batch.rows_duplicate for batch in batches):
-        say(f"{count(repeats, 'row')} also in another file: posted once.")
+        say(f"Found {count(repeats, 'row')} again in another file, and posted each once.")
     if excluded := sum(batch.rows_excluded for batch in batches):
-        say(f"{count(excluded, 'row')} left out: pending, declined or set aside.")
+        say(f"Left out {count(excluded, 'row')}: pending, declined, removed or set aside.")
 
 
 def _batch_row(batch: BatchSummary) -> list[str]:

@@ -1,11 +1,15 @@
 """Lay out the example company's folder, never over anything else."""
 
 import os
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from ingest_pipeline.demo.exports import exports
+from ingest_pipeline.demo.exports import MISTYPED, exports
+from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.errors import Refused
+from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.results import OpenQuery
 
 
 def lay_out(folder: Path) -> Path:
@@ -24,6 +28,22 @@ def lay_out(folder: Path) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     return downloads
+
+
+def next_steps(queries: Sequence[OpenQuery]) -> list[str]:
+    """Commands to try, beginning with the answers to whichever of the example's queries are open."""
+    balance = format_minor(MISTYPED.balance_minor, grouped=False)
+    answers = {
+        "balance-break": "--line {} --balance " + balance + " --why Typo",
+        "unexplained-payee": "meals",
+    }
+    return [
+        *(f"resolve {q.id} {answers[q.code].format(q.place.line)}" for q in queries if q.code in answers),
+        "report balances",
+        f"trace {entry_ref(2)}",
+        "export journal",
+        "ui",
+    ]
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -6,6 +6,8 @@ from datetime import date
 from ingest_pipeline.demo.history import CARD, CURRENT, SAVINGS, Movement
 from ingest_pipeline.model.money import format_minor
 
+MISTYPED = CURRENT[-3]
+
 
 def exports() -> dict[str, str]:
     """Each file's text, by its name. The first two overlap; the third has a wrong balance."""
@@ -23,11 +25,10 @@ def _between(start: date, end: date) -> list[Movement]:
 
 
 def _mistyped(movements: list[Movement]) -> list[Movement]:
-    """With the hundreds and tens of one balance swapped."""
-    first, second, *rest = movements
-    digits = str(second.balance_minor)
+    """With two digits of one balance swapped."""
+    digits = str(MISTYPED.balance_minor)
     swapped = digits[:-5] + digits[-4] + digits[-5] + digits[-3:]
-    return [first, second._replace(balance_minor=int(swapped)), *rest]
+    return [m._replace(balance_minor=int(swapped)) if m == MISTYPED else m for m in movements]
 
 
 def _pounds(minor: int) -> str:

@@ -17,6 +17,7 @@ def test_init_starts_books_once_and_says_what_to_type(ingest, monkeypatch):
     assert "ingest --books 'my books' run FILE..." in ran.out
     assert ingest("init", "my books").code == 2
     monkeypatch.setenv("INGEST_BOOKS", "my books")
+    assert "1200 current Current bank" in ingest("report", "accounts").words
     assert "Example Ltd" in ingest("report", "balances").out
 
 
@@ -72,6 +73,7 @@ def test_text_from_a_document_is_never_markup_or_an_escape(ingest, books, june):
     file = books / "[bold]:smile:\x1b[2J.csv"
     file.write_text(june.read_text().replace("SAMPLE CUSTOMER", "[/red]ODD\x1b]0;x\x07\u202e LTD"))
     shown = ingest("extract", file.name).out + ingest("run", file, "--account", "current").out
+    shown += "".join(ingest("trace", f"JNL-{number:06}").out for number in range(1, 5))
     assert "[bold]:smile:" in shown
     assert "[/red]ODD" in shown
     assert not set(shown) & set("\x1b\x07\u202e")

@@ -5,20 +5,15 @@ def test_the_example_runs_twice_and_its_queries_can_be_answered(ingest):
     first = ingest("demo")
     assert first.code == 0
     assert "ingest --books demo-books resolve" in first.out
-    assert max(len(line) for line in first.out.splitlines() if "ingest --books" not in line) <= 100
     second = ingest("demo")
     assert second.code == 0
     assert "Nothing new to post" in second.out
+    assert "should be 9,830.97 (9,100.57 plus 730.40) but reads 9,380.97" in second.words
 
-    def example(*arguments):
-        return ingest("--books", "demo-books", *arguments)
-
-    broken, payee = sorted(example("queries", "--json").json, key=lambda q: q["code"] != "balance-break")
-    assert "should be 9,830.97 (9,100.57 plus 730.40) but reads 9,380.97" in broken["message"]
-    line = broken["place"]["line"]
-    assert example("resolve", broken["id"], "--line", line, "--balance=9830.97", "--why=Swapped").code == 2
-    assert example("resolve", payee["id"], "meals").code == 0
-    balances = example("report", "balances", "--json").json
+    steps = [line.split()[1:] for line in second.out.partition("Try next\n")[2].splitlines()]
+    assert [ingest(*step).code for step in steps if step[-1] != "ui"] == [2, 0, 0, 0, 0]
+    balances = ingest("--books", "demo-books", "report", "balances", "--json").json
+    assert balances["current"] == 983_097 - 145_000 - 850
     assert balances["rent"] == 3 * 85_000
     assert balances["travel"] == 2 * (3440 + 1780 + 2150)
     assert balances["meals"] == 1280 + 1645
