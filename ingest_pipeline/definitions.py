@@ -1,0 +1,8 @@
+"""Dagster's entry point: `defs`, for the books that INGEST_BOOKS names, or those in the current folder."""
+
+import os
+from pathlib import Path
+
+from ingest_pipeline.orchestration.build import build_definitions
+
+defs = build_definitions(Path(os.environ.get("INGEST_BOOKS", "")).expanduser().resolve())

@@ -1,0 +1,24 @@
+"""Everything that Dagster runs for one set of books."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from ingest_pipeline.orchestration.assets import stage_assets
+from ingest_pipeline.orchestration.partitions import monthly_partitions
+from ingest_pipeline.orchestration.schedules import daily_verify
+from ingest_pipeline.orchestration.sensors import inbox_sensor
+
+
+def build_definitions(folder: Path) -> dg.Definitions:
+    months = monthly_partitions(folder)
+    assets = stage_assets(folder, months)
+    job = dg.define_asset_job("process_month", assets, description="Every stage, for one month.")
+    return dg.Definitions(
+        assets=assets,
+        jobs=[job],
+        sensors=[inbox_sensor(folder, job.name, months)],
+        schedules=[daily_verify(folder)],
+        # The stages are a chain, so a process for each would add start-up time and nothing else.
+        executor=dg.in_process_executor,
+    )
