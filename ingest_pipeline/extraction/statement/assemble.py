@@ -1,0 +1,250 @@
+"""Makes one account's Statement, once the document's date order and number format are known."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from ingest_pipeline.extraction.amounts import amount_parser
+from ingest_pipeline.extraction.dates import Order
+from ingest_pipeline.extraction.statement import notes as noted
+from ingest_pipeline.extraction.statement.accounts import Part
+from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open
+from ingest_pipeline.extraction.statement.arrays import Figures, count, filled, mostly_negative
+from ingest_pipeline.extraction.statement.conventions import days_of
+from ingest_pipeline.extraction.statement.evidence import (
+    BALANCE_LABELS,
+    Evidence,
+    clash_query,
+    status_doubts,
+    take_evidence,
+    take_unbooked,
+)
+from ingest_pipeline.extraction.statement.movements import (
+    Parse,
+    column_figures,
+    marked_sides,
+    read_fees,
+    read_movements,
+)
+from ingest_pipeline.extraction.statement.signs import Clues, Sign, choose_sign
+from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.model.money import DecimalMark, exponent, format_minor
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.query import Place, Query, Status
+from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
+
+_HOLDER_SIGNED_ROUTES = ("qif",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conventions:
+    route: str
+    date_order: Order
+    mark: DecimalMark
+    hints: Hints
+
+
+def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
+    """The statement, and whether its balances prove its amounts."""
+    parse = amount_parser(conventions.mark, exponent(part.currency))
+    period = noted.period_in(part.notes, conventions.date_order)
+    evidence = Evidence()
+    for stated in noted.stated_figures(part.notes if part.is_whole_table else []):
+        evidence.add(stated, parse)
+    entries, excluded = take_unbooked(part.entries, part.pending_lines)
+    entries = take_evidence(entries, parse, evidence)
+    printed, sides_shown = _read(entries, evidence, parse, conventions.date_order, period)
+    chosen = arrange(printed, part.columns.profile)
+    sign = _sign(part, conventions, entries, printed, chosen, sides_shown)
+    balance_sign = _balance_sign(part, conventions.hints, printed, chosen, sign)
+    opening, closing, _, clashes = chosen.placed
+    total_out = evidence.total("total_out")
+    queries = [
+        *evidence.queries,
+        *(clash_query(*clash, part.currency) for clash in clashes[:1]),
+        *_unread_balances(entries, printed),
+        *_total_doubts(evidence, printed, part.currency),
+        *([] if sign.settled else [_sign_query(printed, sign, part.currency)]),
+        *([] if chosen.fit.proved else _column_doubts(part, entries)),
+        *_fee_doubts(part, printed, chosen),
+        *_currency_doubts(part),
+    ]
+    statement = Statement(
+        route=conventions.route,
+        queries=tuple(queries),
+        open_to_hints=sign.open_to_hints,
+        rows=_rows(entries, printed, chosen, sign.factor, balance_sign),
+        excluded=tuple(excluded),
+        account=" ".join(filter(None, [part.account, part.product])) or None,
+        layout=part.columns.layout,
+        currency=part.currency,
+        period_start=period.start if period else None,
+        period_end=period.end if period else None,
+        opening_minor=None if opening is None else opening * balance_sign,
+        closing_minor=None if closing is None else closing * balance_sign,
+        total_in_minor=evidence.total("total_in"),
+        total_out_minor=None if total_out is None else -total_out,
+    )
+    return statement, chosen.fit.proved
+
+
+def _read(
+    entries: pa.Table, evidence: Evidence, parse: Parse, order: Order, period: Span | None
+) -> tuple[Printed, bool]:
+    amounts, sides_shown = read_movements(entries, parse)
+    fees = read_fees(entries, parse)
+    balances = column_figures(entries, "balance", parse)
+    stated = evidence.of(*BALANCE_LABELS)
+    sides = marked_sides(entries["balance"]) if balances.known.any() else np.zeros(len(entries), np.int64)
+    marks = {*np.unique(sides).tolist(), *(figure.side for figure in stated)}
+    unmarked = count(balances.known & (sides == 0) & (balances.values > 0))
+    if marks == {0, 1} and unmarked and not (balances.values < 0).any():
+        # Where only credit balances are marked, as on a card, the rest are debts.
+        balances = balances.times(np.where(sides == 0, -1, 1))
+        stated = [figure if figure.side else figure._replace(minor=-figure.minor) for figure in stated]
+    days = days_of(entries["date"], order, period)
+    printed = Printed(
+        lines=np.array(entries["line"], dtype=np.int64),
+        days=_carried_down(days, entries) if balances.known.any() else days,
+        amounts=Figures(amounts.values, amounts.known & fees.known),
+        fees=fees,
+        balances=balances,
+        stated=stated,
+    )
+    return printed, sides_shown
+
+
+def _carried_down(days: Figures, entries: pa.Table) -> Figures:
+    """Where a document prints each date only once, the rows below a date share it."""
+    written = filled(entries["date"])
+    if count(~written) < 2 or not written[0] or not np.diff(days.values[written]).all():
+        return days
+    return days.at(np.maximum.accumulate(np.where(written, np.arange(len(written)), 0)))
+
+
+def _is_card(part: Part, hints: Hints) -> bool | None:
+    return hints.is_card if part.is_card is None else part.is_card or hints.is_card or False
+
+
+def _sign(
+    part: Part,
+    conventions: Conventions,
+    entries: pa.Table,
+    printed: Printed,
+    chosen: Arrangement,
+    shown: bool,
+) -> Sign:
+    hints, columns = conventions.hints, part.columns
+    is_card = _is_card(part, hints)
+    follows = chosen.fit.held > chosen.fit.broken and chosen.sense == 1
+    clues = Clues(amounts=printed.amounts.values, entries=entries, is_card=is_card, balance_follows=follows)
+    if shown and (columns.sides_named or "money_in" not in columns.at):
+        sign = Sign(1, True, open_to_hints=chosen.sense == -1)
+    elif shown and chosen.fit.proved and not is_card and not hints.spending:
+        # Two unnamed columns: money in is the one that raises a bank balance.
+        turned = replace(clues, amounts=clues.amounts * chosen.sense, balance_follows=True)
+        return Sign(chosen.sense, choose_sign(turned, known=None, hint=None)[:2] == (1, True))
+    else:
+        known = "negative" if conventions.route in _HOLDER_SIGNED_ROUTES else columns.profile.spending
+        sign = choose_sign(clues, known=known, hint=hints.spending)
+        if shown and not hints.spending and clues.lean("spending") >= clues.lean("income"):
+            return sign._replace(settled=False)
+    # A balance that rises with spending is a card's debt. Anywhere else, the columns may be back to front.
+    rises_with_spending = chosen.sense * sign.factor == -1 and chosen.sense == -1
+    if rises_with_spending and not (is_card or hints.spending or clues.lean("repayment") > 0):
+        return Sign(sign.factor, False)
+    return sign
+
+
+def _balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangement, sign: Sign) -> int:
+    if chosen.fit.held or chosen.fit.broken:
+        return sign.factor * chosen.sense
+    # One balance alone shows no direction, and a card's is nearly always a debt.
+    stated = np.append(printed.balances.values, [figure.minor for figure in printed.stated])
+    return -1 if (_is_card(part, hints) or sign.factor == -1) and not mostly_negative(stated) else 1
+
+
+def _rows(entries: pa.Table, printed: Printed, chosen: Arrangement, factor: int, balance_sign: int) -> Rows:
+    amounts = printed.amounts.values * factor + printed.fees.values * chosen.fee_factor
+    blank, nothing = pa.repeat("", len(entries)), pa.nulls(len(entries))
+    columns = {
+        "line": entries["line"],
+        "date": printed.days.arrow().cast(pa.int32()).cast(pa.date32()),
+        "description": entries["description"],
+        "amount_minor": Figures(amounts, printed.amounts.known).arrow(),
+        "balance_minor": chosen.placed.balances.times(balance_sign).arrow(),
+        "fee_minor": printed.fees.values,
+        **{role: entries[role] if role in entries.column_names else blank for role in ("payee", "bank_id")},
+        "page": nothing,
+        "box": nothing,
+    }
+    table = pa.table(columns).cast(ROW_SCHEMA)
+    return Rows(table.take(chosen.order) if (np.diff(chosen.order) < 0).any() else table)
+
+
+def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
+    row = int(np.argmax(printed.amounts.values != 0))
+    amount = int(printed.amounts.values[row]) * sign.factor
+    message = (
+        f"The file does not show which way the money went. This row of {format_minor(abs(amount), currency)} "
+        f"was read as money {'in' if amount > 0 else 'out'}. Say whether spending is negative or positive here."
+    )
+    return Query("sign", message, Status.REVIEW, "V5", Place(int(printed.lines[row])))
+
+
+def _unread_balances(entries: pa.Table, printed: Printed) -> Iterator[Query]:
+    if "balance" in entries.column_names:
+        for row in np.flatnonzero(filled(entries["balance"]) & ~printed.balances.known)[:1].tolist():
+            message = f"The balance {entries['balance'][row].as_py()[:40]!r} cannot be read. Correct it in the file."
+            yield Query("stated-figure", message, check="V1", place=Place(int(printed.lines[row])))
+
+
+def _total_doubts(evidence: Evidence, printed: Printed, currency: str | None) -> Iterator[Query]:
+    amounts = printed.amounts.values
+    total = int(amounts.sum())
+    for figure in evidence.of("total")[-1:]:
+        if abs(figure.minor) not in (abs(total), int(abs(amounts).sum())):
+            message = (
+                f"The total reads {format_minor(figure.minor, currency)} but the rows come to "
+                f"{format_minor(total, currency)}. Check for missing rows, or export the period again."
+            )
+            yield Query("stated-figure", message, check="V2", place=Place(figure.line))
+
+
+def _column_doubts(part: Part, entries: pa.Table) -> Iterator[Query]:
+    """Doubts that a running balance would have settled."""
+    yield from status_doubts(entries)
+    if part.columns.guessed:
+        role = "amount" if "amount" in part.columns.at else "money_out"
+        message = (
+            f"Column {part.columns.at[role] + 1} was taken as the amount, but no heading or running balance "
+            "confirms it. Check the rows, or head the columns Date, Description and Amount."
+        )
+        yield Query("columns", message, Status.REVIEW)
+    if not part.is_whole_table and "account" in part.columns.at and _is_nominal(part.account):
+        message = (
+            "The account column holds names or short codes, as an accounting journal's does, and no running "
+            "balance shows that these are bank accounts. Check that this is a bank's export."
+        )
+        yield Query("columns", message, Status.REVIEW)
+
+
+def _is_nominal(account: str | None) -> bool:
+    return account is not None and sum(map(str.isdigit, account)) < 6 and "*" not in account
+
+
+def _fee_doubts(part: Part, printed: Printed, chosen: Arrangement) -> Iterator[Query]:
+    if part.columns.profile.fee is None and fee_is_open(printed, chosen):
+        message = (
+            "Fees were taken as charged on top of the amounts, but the amounts may already include them. "
+            "Check one against the bank, or export the file with its running balance."
+        )
+        yield Query("columns", message, Status.REVIEW)
+
+
+def _currency_doubts(part: Part) -> Iterator[Query]:
+    if len(part.currencies) > 1:
+        message = f"The figures are in {' and '.join(part.currencies)}. Export each currency on its own."
+        yield Query("currency", message, check="V8")

@@ -1,0 +1,105 @@
+"""Which way the money went. Balances cannot show it: they add up just as well with every sign reversed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest_pipeline.extraction.statement.arrays import Ints, Mask, count, matching
+from ingest_pipeline.extraction.statement.vocabulary import phrase
+from ingest_pipeline.model.extraction import Spending
+
+_SAMPLE_ROWS = 2_000
+_FACTORS = {"negative": 1, "positive": -1}
+
+
+class Sign(NamedTuple):
+    factor: int  # turns the file's amounts into the holder's
+    settled: bool
+    open_to_hints: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clues:
+    """What bears on the sign of one column of amounts."""
+
+    amounts: Ints
+    entries: pa.Table
+    is_card: bool | None
+    balance_follows: bool  # the balance is proved to move with the amounts as they are printed
+
+    @cached_property
+    def values(self) -> Ints:
+        return self.amounts[:_SAMPLE_ROWS]
+
+    @cached_property
+    def texts(self) -> pa.ChunkedArray:
+        sample = self.entries.slice(0, _SAMPLE_ROWS)
+        parts = [sample[role] for role in ("type", "description") if role in sample.column_names]
+        return pc.replace_substring(pc.binary_join_element_wise(*parts, " "), "_", " ")
+
+    def saying(self, name: str) -> Mask:
+        return matching(self.texts, phrase(name))
+
+    def lean(self, name: str) -> int:
+        """How many more of the rows worded this way are positive than negative."""
+        worded = self.values[self.saying(name)]
+        return count(worded > 0) - count(worded < 0)
+
+
+def choose_sign(clues: Clues, *, known: Spending | None, hint: Spending | None) -> Sign:
+    """`known` is what the bank's profile or the file's format says."""
+    if known:
+        return Sign(_FACTORS[known], True, open_to_hints=False)
+    rises, falls = count(clues.values > 0), count(clues.values < 0)
+    repaid = clues.lean("repayment")
+    # A bank account can pay a card too, so its outgoings may hold the card's words.
+    spending_positive = repaid < 0 and clues.is_card is not False and clues.lean("spending") >= 0
+    spending_positive &= rises >= _outgoings(clues)
+    if hint:
+        return Sign(_FACTORS[hint], not (spending_positive and hint == "negative" and rises > falls))
+    if not rises + falls:
+        return Sign(1, True)
+    if spending_positive:
+        thanked = matching(clues.texts, r"thank|received")[clues.values < 0].any()
+        return Sign(-1, bool(clues.is_card) or bool(thanked))
+    return _card_sign(clues, rises, falls, repaid) if clues.is_card else _bank_sign(clues, rises, falls)
+
+
+def _outgoings(clues: Clues) -> int:
+    """How many negative rows could not well be a card's repayments or refunds."""
+    bought = clues.texts.filter(clues.values > 0).combine_chunks()
+    refunds = pc.is_in(clues.texts, bought).to_numpy()
+    credits = (clues.saying("card_credit") & ~clues.saying("spending")) | clues.saying("repayment") | refunds
+    return count((clues.values < 0) & ~credits)
+
+
+def _card_sign(clues: Clues, rises: int, falls: int, repaid: int) -> Sign:
+    """Most of a card's rows are spending, and the rest are worded as credits."""
+    factor = 1 if repaid > 0 or (falls > rises and _outgoings(clues)) or not rises else -1
+    spent, credited = clues.values * factor < 0, clues.values * factor > 0
+    worded = clues.saying("card_credit") | clues.saying("repayment")
+    plain_spending = count(spent & (~worded | clues.saying("spending")))
+    agreed = (credited & worded).any() or plain_spending >= max(3, 3 * count(credited))
+    return Sign(factor, bool(agreed) and plain_spending > 0 and clues.lean("spending") * factor <= 0)
+
+
+def _bank_sign(clues: Clues, rises: int, falls: int) -> Sign:
+    """As printed, unless the file could be a card's, or could be leaving its signs out."""
+    spending, income = clues.lean("spending"), clues.lean("income")
+    is_bank = clues.is_card is False
+    if is_bank and clues.balance_follows:
+        return Sign(1, True)
+    if not falls:
+        received = count(clues.saying("income") | clues.saying("repayment"))
+        settled = spending == 0 and received >= (1 if clues.balance_follows else rises)
+        return Sign(-1 if spending > 0 else 1, settled)
+    worded = income - spending + max(clues.lean("repayment"), 0)
+    outgoings = _outgoings(clues)
+    usual = falls > rises and (outgoings > 0 or falls > 2)
+    if usual or is_bank:
+        return Sign(1, worded >= 0 or (spending <= 0 and usual))
+    settled = (worded > 0 and spending <= 0) or (worded == 0 and outgoings >= max(2, rises / 2))
+    return Sign(1 if settled or worded == 0 else -1, settled)
