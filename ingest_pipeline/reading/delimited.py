@@ -45,7 +45,7 @@ def _texts(source: Source, taken: list[tuple[int, str]]) -> Iterator[str]:
     with source.open() as file:
         for number, text in enumerate(iter(partial(file.readline, limits.MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(text) > limits.MAX_LINE_CHARACTERS:
-                limits.require_within(len(text), limits.MAX_LINE_CHARACTERS, "characters in a line")
+                raise limits.exceeded(limits.MAX_LINE_CHARACTERS, "characters in a line")
             if BOM in text:
                 # Files joined with no newline between them: the second starts as the first did.
                 before, mark, after = text.rpartition(BOM)

@@ -10,9 +10,15 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 1_000  # that one merged cell of a Word or HTML table may span
 
 
+def exceeded(limit: int, what: str) -> Unreadable:
+    message = f"the file is over the limit of {limit:,} {what}. Export a shorter period, as CSV if you can."
+    return Unreadable("over-limit", message)
+
+
 def require_within(found: int, limit: int, what: str) -> None:
     if found > limit:
-        raise Unreadable(
-            "over-limit",
-            f"the file is over the limit of {limit:,} {what}. Export a shorter period, as CSV if you can.",
-        )
+        raise exceeded(limit, what)
+
+
+def require_holdable(size: int) -> None:
+    require_within(size, MAX_WHOLE_BYTES, "bytes for this format")

@@ -60,7 +60,7 @@ class Source:
         return self.path.open(encoding=self.encoding, errors="replace")
 
     def text(self) -> str:
-        limits.require_within(self.size, limits.MAX_WHOLE_BYTES, "bytes for this format")
+        limits.require_holdable(self.size)
         with self.open() as file:
             return file.read().replace(BOM, "")
 

@@ -13,7 +13,7 @@ _BODY = "word/document.xml"
 def read(source: Source) -> list[Grid]:
     with zipfile.ZipFile(source.path) as container:
         size = container.getinfo(_BODY).file_size
-        limits.require_within(size, limits.MAX_WHOLE_BYTES, "bytes for this format")
+        limits.require_holdable(size)
         with container.open(_BODY) as file:
             rows = list(_rows(xml.parse(file.read(size))))
     return [Grid("docx", lambda: enumerate(map(list, rows), 1))]

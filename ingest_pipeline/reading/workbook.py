@@ -1,7 +1,7 @@
 """XLSX, XLS and ODS workbooks: a grid for each sheet."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 
@@ -19,10 +19,12 @@ from ingest_pipeline.reading.errors import Unreadable, damaged
 from ingest_pipeline.reading.grid import Grid, Line
 from ingest_pipeline.reading.source import Source
 
+_CELLS = "cells in a sheet"
+
 
 def read(source: Source) -> Iterator[Grid]:
     route = "ods" if "content.xml" in source.members else "xlsx" if source.members else "xls"
-    limits.require_within(source.size, limits.MAX_WHOLE_BYTES, "bytes for this format")
+    limits.require_holdable(source.size)
     try:
         # Given a path, calamine would go by the extension.
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
@@ -30,20 +32,20 @@ def read(source: Source) -> Iterator[Grid]:
                 if about.typ == SheetTypeEnum.WorkSheet:
                     sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                     if sheet.end:
-                        _require_modest(sheet.end[0] + 1, sheet.end[1] + 1)
+                        cells = (sheet.end[0] + 1) * (sheet.end[1] + 1)
+                        limits.require_within(cells, limits.MAX_SHEET_CELLS, _CELLS)
                         yield Grid(route, partial(_lines, sheet), about.name)
     except PasswordError as error:
         raise Unreadable("password", "the workbook has a password. Save a copy without one.") from error
     except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise limits.exceeded(limits.MAX_SHEET_CELLS, _CELLS) from error
         raise damaged("the file is a damaged workbook, or an Office file of another kind") from error
 
 
-def _require_modest(rows: int, columns: int) -> None:
-    limits.require_within(rows * columns, limits.MAX_SHEET_CELLS, "cells in a sheet")
-
-
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows, 1):
         yield number, [cell if isinstance(cell, str) else _text(cell) for cell in row]
 
 

@@ -22,4 +22,6 @@ def parse(data: bytes) -> Element:
 
 def line_of(element: Element) -> int:
     line: object = element.sourceline
-    return line if isinstance(line, int) else 1
+    assert isinstance(line, int)
+    # Past line 65,535, libxml2 gives the line on which the element's first text ends.
+    return line if line < 65_535 else line - (element.text or "").count("\n")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ingest_pipeline.extraction.statement import bank_messages as shared
 from ingest_pipeline.model.extraction import Hints
-from ingest_pipeline.model.query import Query
+from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.statement import Excluded, Row, Statement
 from ingest_pipeline.reading import xml
 from ingest_pipeline.reading.errors import Unreadable
@@ -82,8 +82,8 @@ def _statement(element: Element) -> Statement:
     queries = shared.foreign_rows(priced, currency)
     queries += [shared.unread_balance(end.line) for end in (opening, closing) if end and end.minor is None]
     if closing and closing.is_interim:
-        message = "this is one page of a longer statement, and not the last. Send the statement as one file."
-        queries.append(Query("missing-page", message, check="V2"))
+        message = "this is one page of a longer statement. Accept it once you have sent the pages after it."
+        queries.append(Query("missing-page", message, Status.REVIEW))
     start, end = shared.between_balances(
         opening.day if opening else None, closing.day if closing else None, rows
     )

@@ -92,6 +92,8 @@ def _statement(account: _Account, hints: Hints) -> Statement:
         rows, doubts = _settle_signs(rows, types, hints)
         queries += doubts
     start, end = _period(about)
+    if not rows and not end:  # a balance alone, which speaks for its own day
+        end = shared.calendar_day(account.ledger.get("DTASOF", ""))
     closing = _closing(account, rows, currency)
     return Statement(
         route="ofx",
@@ -146,7 +148,7 @@ def _closing(account: _Account, rows: list[Row], currency: str | None) -> int | 
     last = max((row.date for row in rows if row.date), default=None)
     if end and day == end != last and ended[8:14] == "000000" < struck[8:14]:
         return None  # the list stops at the midnight before
-    latest = max(filter(None, [last, end]), default=None)
+    latest = max(filter(None, [last, end]), default=day)
     if day is None or latest is None or not (last or day) <= day <= latest:
         return None
     return shared.minor_units(account.ledger.get("BALAMT", ""), currency)
@@ -171,13 +173,13 @@ def _settle_signs(rows: list[Row], types: list[str], hints: Hints) -> tuple[list
             "Check them against the bank's statement, and accept them if they are right."
         )
         typed = [_negated(row) if kind in _PAID_OUT else row for row, kind in zip(rows, types, strict=True)]
-        return typed, [Query("unsigned-amounts", message, Status.REVIEW)]
+        return typed, [Query("unsigned-amounts", message, Status.REVIEW, "V5")]
     if hints.spending:
         return list(map(_negated, rows)) if hints.spending == "positive" else rows, []
     message = (
         "spending seems to be written as positive. Say whether it is positive or negative in this account."
     )
-    return rows, [Query("spending-sign", message, Status.REVIEW)]
+    return rows, [Query("sign", message, Status.REVIEW, "V5")]
 
 
 def _negated(row: Row) -> Row:
