@@ -1,6 +1,7 @@
 """A file, and the cheap looks at it from which its format is recognised."""
 
 import math
+import re
 import zipfile
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from ingest_pipeline.reading import limits
 
 BOM = "\ufeff"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last fits any bytes
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _BLOCK_BYTES = 1 << 20
 _HEAD_CHARACTERS = 1 << 16
 
@@ -53,7 +55,8 @@ class Source:
         """How the text starts; empty when the file is not text."""
         with self.open() as file:
             head = file.read(_HEAD_CHARACTERS).replace(BOM, "").rstrip("\0\x1a")
-        return "" if "\0" in head or head.startswith("%PDF-") else head
+        is_binary = len(_CONTROL.findall(head)) > 4 + len(head) // 50  # text can hold a stray one
+        return "" if is_binary or head.startswith("%PDF-") else head
 
     def open(self) -> TextIO:
         """The text as a stream, with every kind of line ending as a newline."""

@@ -66,6 +66,10 @@ def test_a_sep_line_is_obeyed_and_is_no_row(lines):
     assert lines("sep=;\n1,2,3;4\n") == [(2, ["1,2,3", "4"])]
 
 
+def test_a_stray_nul_does_not_make_a_file_binary(lines):
+    assert lines("1;a\0b;2\n") == [(1, ["1", "a\0b", "2"])]
+
+
 def test_a_space_before_a_quote(lines):
     assert lines('01/06/2026, "A, B", "1,000.00"\n') == [(1, ["01/06/2026", "A, B", "1,000.00"])]
 

@@ -67,7 +67,8 @@ def camt(*entries, closing="87.50", more=""):
         ]
     )
     return (
-        '\n<?xml version="1.0"?><Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt>'
+        '\n<?xml version="1.0"?><Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02">'
+        "<BkToCstmrStmt>"
         f"<Stmt><Acct><Id><Othr><Id>00012345</Id></Othr></Id></Acct>{balances}{more}\n{''.join(entries)}"
         "</Stmt></BkToCstmrStmt></Document>"
     )
