@@ -13,7 +13,13 @@ from ingest_pipeline.orchestration.sensors import inbox_sensor
 def build_definitions(folder: Path) -> dg.Definitions:
     months = monthly_partitions(folder)
     assets = stage_assets(folder, months)
-    job = dg.define_asset_job("process_month", assets, description="Every stage, for one month.")
+    job = dg.define_asset_job(
+        "process_month",
+        assets,
+        description="Every stage, for one month.",
+        # The run's page keeps every event. The terminal shows only those that need attention.
+        config={"loggers": {"console": {"config": {"log_level": "WARNING"}}}},
+    )
     return dg.Definitions(
         assets=assets,
         jobs=[job],
