@@ -32,9 +32,8 @@ _LAST_SHORT_YEAR = 68  # as POSIX reads a two-digit year
 _PERIOD_SLACK_DAYS = 62  # a statement may hold rows from before its period
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-_TIME = (
-    r"(?:(?:,? +(?:at +|- +)?|t)\d{1,2}[:.]\d\d[\d:.,]* *(?:[ap]\.?m\.?)? *[a-z]{0,4} *(?:[+-][\d:]{2,5})?)?"
-)
+_CLOCK = r"\d{1,2}[:.]\d\d[\d:.,]* *(?:[ap]\.?m\.?)? *[a-z]{0,4} *(?:[+-][\d:]{2,5})?"
+_TIME = rf"(?:(?:,? +(?:at +|- +)?|t){_CLOCK})?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _NAME = r"(?P<name>[a-z]{3,10})\.?"
 _GAP = r"(?: of | de |[ ,./'-]*)"
@@ -44,7 +43,8 @@ _SPELLINGS = [
     for spelling in (
         r"(?P<year>\d{4})[-/. ](?P<month>\d{1,2})[-/. ](?P<day>\d{1,2})\.?",
         r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:t?\d{6})?",
-        r"(?P<first>\d{1,2})(?:[-/.] ?| )(?P<second>\d{1,2})(?:[-/.'] ?| )(?P<year>\d{4}|\d\d|(?<=' )\d|(?<=')\d)",
+        r"(?P<first>\d{1,2})(?:[-/.] ?| )(?P<second>\d{1,2})(?:[-/.'] ?| )"
+        r"(?P<year>\d{4}|\d\d|(?<=' )\d|(?<=')\d)",
         r"(?P<first>[0-3]\d)(?P<second>[0-3]\d)(?P<year>20\d\d)",
         r"(?P<first>\d{1,2})/(?P<second>\d{1,2})",
         rf"{_DAY}{_GAP}{_NAME}(?:{_GAP}{_YEAR})?",

@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 from ingest_pipeline.extraction.amounts import currency_in
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.arrays import convert, count, distinct, filled, matching
-from ingest_pipeline.extraction.statement.columns import MONEY_ROLES, Columns
+from ingest_pipeline.extraction.statement.columns import ACCOUNT_ROLES, MONEY_ROLES, Columns
 from ingest_pipeline.extraction.statement.tables import Table
 from ingest_pipeline.extraction.statement.vocabulary import mentions
 from ingest_pipeline.reading.grid import Line
 
 MOST_ACCOUNTS = 200
 
-_KEY_ROLES = ("sort_code", "account", "product", "currency")
+_KEY_ROLES = (*ACCOUNT_ROLES, "currency")
 _MAIN_PRODUCT = "current"
 
 
@@ -44,13 +44,15 @@ class Part:
 
 def split(table: Table, entries: pa.Table) -> list[pa.Table]:
     """A row that leaves a column empty, as a total does, stays with the row above it."""
-    keys = []
-    for role in _own_roles(table.columns, entries):
-        # Several cardholders share one account.
-        values = convert(
-            entries[role], lambda t: "card" if noted.is_card_number(t) else t.upper() or None, pa.string()
-        )
-        keys.append(pc.fill_null_backward(pc.fill_null_forward(values)))
+    roles = [role for role in _own_roles(table.columns, entries) if len(distinct(entries[role])) > 1]
+    if (
+        "account" in roles
+        and "card" in table.columns.at
+        and _is_card(table, entries, entries["account"][0].as_py())
+    ):
+        roles.remove("account")  # each cardholder has a number, and all share one account
+    coded_roles = (convert(entries[role], _key, pa.string()) for role in roles)
+    keys = [pc.fill_null_backward(pc.fill_null_forward(column)) for column in coded_roles]
     if not keys:
         return [entries]
     coded = pc.binary_join_element_wise(*keys, "|").combine_chunks().dictionary_encode()
@@ -58,6 +60,10 @@ def split(table: Table, entries: pa.Table) -> list[pa.Table]:
         return [entries]
     codes = np.array(coded.indices)
     return [entries.filter(codes == code) for code in range(len(coded.dictionary))]
+
+
+def _key(text: str) -> str | None:
+    return "card" if noted.is_card_number(text) else text.upper() or None
 
 
 def _own_roles(columns: Columns, entries: pa.Table) -> list[str]:
@@ -103,10 +109,10 @@ def describe(table: Table, entries: pa.Table, is_whole_table: bool) -> Part:
 def _is_card(table: Table, entries: pa.Table, account: str) -> bool | None:
     if table.columns.profile.is_card or noted.is_card_number(account):
         return True
-    if any(mentions(text, "card") for text in noted.texts_of(table.notes)):
-        return True
     if noted.is_bank_number(account) or table.columns.has_heading("bank"):
         return False
+    if any(mentions(text, "card") for text in noted.texts_of(table.notes)):
+        return True
     on_cards = count(filled(entries["card"])) if "card" in entries.column_names else 0
     return True if 2 * on_cards >= max(len(entries), 1) and not table.columns.profile.spending else None
 
@@ -120,11 +126,7 @@ def _main_card(entries: pa.Table) -> str | None:
 
 
 def _currencies(table: Table, entries: pa.Table, listed: Sequence[str]) -> list[str]:
-    named = [
-        table.columns.currency,
-        *(currency_in(text) or text.upper() for text in listed[:1] if len(listed) == 1),
-    ]
-    named += [currency_in(text.upper()) for text in listed]
+    named = [table.columns.currency, *(currency_in(text) or text.upper() for text in listed)]
     dollars = False
     for role in (role for role in MONEY_ROLES if role in entries.column_names):
         decorated = entries[role].filter(matching(entries[role], r"[^\d.,+ -]"))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_SLICE_ROWS = 50_000
+_SLICE_ROWS = 20_000
 
 
 class Figures(NamedTuple):
@@ -42,6 +42,16 @@ def convert(column: pa.ChunkedArray, function: Callable[[str], Any], kind: pa.Da
 def figures(column: pa.ChunkedArray, parse: Callable[[str], int | None]) -> Figures:
     parsed = convert(column, parse, pa.int64())
     return Figures(np.array(parsed.fill_null(0)), np.array(parsed.is_valid(), dtype=bool))
+
+
+def reordered(table: pa.Table, order: Ints) -> pa.Table:
+    """Arrow copies a whole table to take rows from it, so it is given only the stretch that holds them."""
+    parts = []
+    for start in range(0, len(order), _SLICE_ROWS):
+        positions = order[start : start + _SLICE_ROWS]
+        first, last = int(positions.min()), int(positions.max())
+        parts.append(table.slice(first, last - first + 1).take(positions - first))
+    return pa.concat_tables(parts)
 
 
 def matching(column: pa.ChunkedArray, pattern: str) -> Mask:

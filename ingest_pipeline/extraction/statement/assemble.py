@@ -11,7 +11,7 @@ from ingest_pipeline.extraction.dates import Order
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.accounts import Part
 from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open
-from ingest_pipeline.extraction.statement.arrays import Figures, count, filled, mostly_negative
+from ingest_pipeline.extraction.statement.arrays import Figures, count, filled, mostly_negative, reordered
 from ingest_pipeline.extraction.statement.conventions import days_of
 from ingest_pipeline.extraction.statement.evidence import (
     BALANCE_LABELS,
@@ -180,8 +180,8 @@ def _rows(entries: pa.Table, printed: Printed, chosen: Arrangement, factor: int,
         "page": nothing,
         "box": nothing,
     }
-    table = pa.table(columns).cast(ROW_SCHEMA)
-    return Rows(table.take(chosen.order) if (np.diff(chosen.order) < 0).any() else table)
+    table = pa.table(columns, ROW_SCHEMA)
+    return Rows(reordered(table, chosen.order) if (np.diff(chosen.order) < 0).any() else table)
 
 
 def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
@@ -189,7 +189,8 @@ def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
     amount = int(printed.amounts.values[row]) * sign.factor
     message = (
         f"The file does not show which way the money went. This row of {format_minor(abs(amount), currency)} "
-        f"was read as money {'in' if amount > 0 else 'out'}. Say whether spending is negative or positive here."
+        f"was read as money {'in' if amount > 0 else 'out'}. "
+        "Say whether spending is negative or positive in this account's exports."
     )
     return Query("sign", message, Status.REVIEW, "V5", Place(int(printed.lines[row])))
 
@@ -197,7 +198,8 @@ def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
 def _unread_balances(entries: pa.Table, printed: Printed) -> Iterator[Query]:
     if "balance" in entries.column_names:
         for row in np.flatnonzero(filled(entries["balance"]) & ~printed.balances.known)[:1].tolist():
-            message = f"The balance {entries['balance'][row].as_py()[:40]!r} cannot be read. Correct it in the file."
+            text = entries["balance"][row].as_py()[:40]
+            message = f"The balance {text!r} cannot be read. Correct it in the file."
             yield Query("stated-figure", message, check="V1", place=Place(int(printed.lines[row])))
 
 

@@ -23,6 +23,7 @@ from ingest_pipeline.extraction.statement.vocabulary import (
 )
 
 MONEY_ROLES = (*MOVEMENT_ROLES, "balance", "fee")
+ACCOUNT_ROLES = ("sort_code", "account", "product")
 BLANKS = ("", "-", "--", "–", "—", "n/a", "N/A", "NA", "null", "NULL", "None")
 
 _MOST_MONEY_COLUMNS = 6
@@ -67,14 +68,15 @@ def find_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Colu
     if not any(role in at for role in MOVEMENT_ROLES):
         return None
     _find_direction(at, sample)
-    texts = sorted(candidates.get("description", [])) or _infer_text(at, sample)
+    texts = candidates.get("description") or _infer_text(at, sample)
     stated = {
         currency_in(headings[at[role]].upper()) for role in MONEY_ROLES if at.get(role, 999) < len(names)
     }
+    usual_width = len(names) or sorted(map(len, rows))[(len(rows) - 1) // 2]
     return Columns(
         at={role: place for role, place in at.items() if role != "description"},
         texts=tuple(dict.fromkeys([*([at["payee"]] if "payee" in at else []), *texts])),
-        width=max(len(names), max(at.values()) + 1) if names else _usual_width(rows, at),
+        width=max(usual_width, *(place + 1 for place in (*at.values(), *texts))),
         names=names,
         profile=profile,
         currency=next(iter(stated - {None})) if len(stated - {None}) == 1 else None,
@@ -83,17 +85,15 @@ def find_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Colu
     )
 
 
-def _usual_width(rows: Sequence[Sequence[str]], at: dict[str, int]) -> int:
-    return max(sorted(map(len, rows))[(len(rows) - 1) // 2], max(at.values()) + 1)
-
-
 def _share(cells: list[str], test: Callable[[str], object]) -> float | None:
     """The share of the filled cells that pass the test."""
     present = [cell for cell in cells if cell not in BLANKS]
     return sum(bool(test(cell)) for cell in present) / len(present) if present else None
 
 
-def _may_be(role: str, cells: list[str]) -> bool:
+def _may_be(role: str, name: str, cells: list[str]) -> bool:
+    if role == "status" and "status" not in name:  # "State" may be part of an address
+        return bool(_share(cells, lambda cell: meaning(cell, "status")))
     if role in MONEY_ROLES:
         return _share(cells, lambda cell: re.search(r"\d", cell) and not is_date(cell)) != 0
     if role == "direction":
@@ -108,7 +108,7 @@ def _candidates(names: Sequence[str], sample: _Sample, profile: Profile) -> dict
     ranked = [(False, 0, place, role) for place, role in enumerate(profile.columns) if role]
     for place, name in enumerate(names):
         roles = {profile.roles[name]: 0} if name in profile.roles else roles_of(name)
-        if role := next((role for role in roles if _may_be(role, sample[place])), None):
+        if role := next((role for role in roles if _may_be(role, name, sample[place])), None):
             ranked.append((not any(sample[place]), roles[role], place, role))
     candidates: dict[str, list[int]] = {}
     for _, _, place, role in sorted(ranked):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import amount_parser, decimal_mark
@@ -115,13 +116,13 @@ def _ask(text: str, one: date, other: date) -> Query:
 
 
 def choose_decimal_mark(money: pa.ChunkedArray, sterling: bool) -> tuple[DecimalMark, Query | None]:
-    marked = money.filter(matching(money, "[.,]"))
-    telling = marked.filter(~matching(marked, r"^\D*\d{1,3}[.,]\d{3}\D*$"))
-    spread = range(0, len(telling), len(telling) // _SAMPLE_CELLS + 1)
-    if mark := decimal_mark(telling.take(pa.array(spread, pa.int64())).to_pylist()):
+    marked = matching(money, "[.,]")
+    telling = np.flatnonzero(marked & ~matching(money, r"^\D*\d{1,3}[.,]\d{3}\D*$"))
+    spread = telling[:: len(telling) // _SAMPLE_CELLS + 1].tolist()
+    if mark := decimal_mark(money[place].as_py() for place in spread):
         return mark, None
-    example = next(iter(marked[:1].to_pylist()), None)
-    if example is None or (sterling and not matching(marked, r"\.").any()):
+    example = money[int(marked.argmax())].as_py() if marked.any() else None
+    if example is None or (sterling and not matching(money, r"\.").any()):
         return ".", None
     message = (
         f"The mark in {example} could be a decimal mark or could group thousands, and no other figure "

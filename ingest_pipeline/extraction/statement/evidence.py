@@ -1,26 +1,29 @@
 """Takes out of a table the entries that are not movements: unbooked rows, balances and totals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import side_of
+from ingest_pipeline.extraction.dates import is_date
 from ingest_pipeline.extraction.statement.arrays import (
     Figures,
     Ints,
     Mask,
     convert,
     distinct,
+    figures,
     filled,
     matching,
 )
 from ingest_pipeline.extraction.statement.headings import MOVEMENT_ROLES
 from ingest_pipeline.extraction.statement.movements import Parse
-from ingest_pipeline.extraction.statement.notes import FIGURE_LABELS, Stated, label_of
-from ingest_pipeline.extraction.statement.vocabulary import meaning, pattern, section
+from ingest_pipeline.extraction.statement.notes import FIGURE_LABELS, Stated, label_of, label_start
+from ingest_pipeline.extraction.statement.vocabulary import meaning
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.query import Place, Query, Status
 from ingest_pipeline.model.statement import Excluded
@@ -66,13 +69,12 @@ def take_unbooked(entries: pa.Table, pending_lines: Sequence[int]) -> tuple[pa.T
     lines = np.array(entries["line"])
     reasons = dict.fromkeys(lines[np.isin(lines, pending_lines)].tolist(), "pending")
     for role in {"status", "date", "balance", "type"}.intersection(entries.column_names):
-        worded = entries[role].filter(~matching(entries[role], r"\d"))
-        for text in distinct(worded):
-            reason = meaning(text, "status")
-            if reason == "pending" and role != "type" or reason not in (None, "booked") and role == "status":
-                reasons |= dict.fromkeys(lines[_equal(entries[role], text)].tolist(), reason or "")
-            elif text.lower() in ("pending", "declined"):
-                reasons |= dict.fromkeys(lines[_equal(entries[role], text)].tolist(), text.lower())
+        for text in distinct(entries[role].filter(~matching(entries[role], r"\d"))):
+            # Elsewhere than in the status column, only the plainest words count.
+            if role == "status" or text.lower() in ("pending", "declined"):
+                reason = meaning(text, "status")
+                if reason and reason != "booked":
+                    reasons |= dict.fromkeys(lines[_equal(entries[role], text)].tolist(), reason)
     if "declined" in entries.column_names:
         reasons |= dict.fromkeys(lines[filled(entries["declined"])].tolist(), "declined")
     excluded = [Excluded(line, reason) for line, reason in sorted(reasons.items())]
@@ -97,20 +99,29 @@ def take_evidence(entries: pa.Table, parse: Parse, evidence: Evidence) -> pa.Tab
     """The entries that are movements. The others are added to `evidence`."""
     roles = [role for role in MOVEMENT_ROLES if role in entries.column_names]
     moves = np.logical_or.reduce([filled(entries[role]) for role in roles])
-    words = ", ".join(section("labels")[label] for label in FIGURE_LABELS)
-    maybe = filled(entries["label"]) | matching(entries["description"], rf"^\W*{pattern(words)}\b")
+    maybe = (
+        filled(entries["label"]) | filled(entries["lead"]) | matching(entries["description"], label_start())
+    )
     maybe |= ~filled(entries["description"]) & ~(moves & filled(entries["date"]))
     if "type" in entries.column_names:
-        maybe |= matching(entries["type"], rf"^{pattern(words)}$") & ~moves
+        maybe |= matching(entries["type"], label_start()) & ~moves
     places = np.flatnonzero(maybe)
     rows = dict(zip(places.tolist(), entries.take(places).to_pylist(), strict=True))
     labels = {place: label for place, row in rows.items() if (label := _label(row, bool(moves[place])))}
+    if not labels:
+        return entries
     ordinary = np.flatnonzero(~np.isin(np.arange(len(entries)), list(labels)))
+
+    @cache
+    def sum_of(role: str) -> int | None:
+        return int(figures(entries[role], parse).values[ordinary].sum()) if len(ordinary) > 1 else None
+
     taken = np.zeros(len(entries), bool)
     for place, label in labels.items():
         row = rows[place]
         inside = len(ordinary) > 0 and ordinary[0] < place < ordinary[-1]
-        if _is_evidence(row, label, inside, any(parse(row[role]) for role in roles)):
+        amounts = {role: parse(row[role]) for role in roles if row[role] and parse(row[role]) != 0}
+        if _is_evidence(row, label, inside, amounts, sum_of):
             taken[place] = True
             side = {"money_in": 1, "money_out": -1}.get(meaning(row.get("direction", ""), "cells") or "", 0)
             for stated, column_side in _figures_on(row, label, side):
@@ -119,19 +130,30 @@ def take_evidence(entries: pa.Table, parse: Parse, evidence: Evidence) -> pa.Tab
 
 
 def _label(row: dict[str, str], moves: bool) -> str | None:
-    label = row["label"] or label_of(row["description"]) or (None if moves else label_of(row.get("type", "")))
+    texts = [row["lead"], row["description"], "" if moves else row.get("type", "")]
+    label = row["label"] or next(filter(None, map(label_of, texts)), None)
     if not label and not row["description"]:
-        return "total" if moves else "balance" if row.get("balance") else "aside"
+        if moves:
+            return "total"
+        return None if row["date"] and not is_date(row["date"]) else "balance"
     return label if label in FIGURE_LABELS else None
 
 
-def _is_evidence(row: dict[str, str], label: str, inside: bool, has_amount: bool) -> bool:
-    """A dated line with an amount is a movement, whatever it is called, unless it opens or closes the table."""
-    if row["label"] or not has_amount:
-        return label != "total" or not row["date"] or bool(row["label"])
-    if label in ("balance", "total", "total_in", "total_out"):
-        return not inside and not row["date"] and label != "balance"
-    return not inside
+def _is_evidence(
+    row: dict[str, str],
+    label: str,
+    inside: bool,
+    amounts: dict[str, int | None],
+    sum_of: Callable[[str], int | None],
+) -> bool:
+    """A dated line with an amount is a movement, whatever it is called, unless it is at either end."""
+    if row["label"] or (not amounts and label != "total"):
+        return True
+    if inside or label == "balance":
+        return False
+    if label.startswith("total") and row["date"]:  # Total is also a filling station
+        return bool(amounts) and all(sum_of(role) == minor for role, minor in amounts.items())
+    return True
 
 
 def _figures_on(row: dict[str, str], label: str, side: int) -> Iterator[tuple[Stated, int]]:

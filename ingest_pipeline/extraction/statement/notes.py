@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ingest_pipeline.extraction.amounts import currency_in, is_amount
 from ingest_pipeline.extraction.dates import Order, find_dates, read_date
-from ingest_pipeline.extraction.statement.vocabulary import meaning, mentions, plain
+from ingest_pipeline.extraction.statement.vocabulary import meaning, mentions, pattern, plain, section
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.reading.grid import Line
 
@@ -28,6 +28,11 @@ class Stated(NamedTuple):
     line: int
     label: str
     text: str
+
+
+def label_start() -> str:
+    """A regular expression for a text that starts as the label of a figure does."""
+    return rf"^\W*{pattern(', '.join(section('labels')[label] for label in FIGURE_LABELS))}\b"
 
 
 def label_of(text: str) -> str | None:

@@ -11,9 +11,22 @@ import pyarrow.compute as pc
 
 from ingest_pipeline.extraction.amounts import is_amount
 from ingest_pipeline.extraction.dates import find_dates, is_date
-from ingest_pipeline.extraction.statement.columns import BLANKS, MONEY_ROLES, Columns, find_columns
+from ingest_pipeline.extraction.statement.arrays import matching
+from ingest_pipeline.extraction.statement.columns import (
+    ACCOUNT_ROLES,
+    BLANKS,
+    MONEY_ROLES,
+    Columns,
+    find_columns,
+)
 from ingest_pipeline.extraction.statement.headings import heading_name, is_heading_line
-from ingest_pipeline.extraction.statement.notes import FIGURE_LABELS, labelled, named_account, texts_of
+from ingest_pipeline.extraction.statement.notes import (
+    FIGURE_LABELS,
+    label_start,
+    labelled,
+    named_account,
+    texts_of,
+)
 from ingest_pipeline.extraction.statement.vocabulary import meaning, mentions, other_kind
 from ingest_pipeline.reading.grid import Grid, Line
 
@@ -28,7 +41,10 @@ _PENCE = re.compile(r"\d[.,]\d\d(?![\d./-])")
 
 @dataclass
 class Table:
-    """`entries()` has a column for each role, and `line`, `description` and `label`."""
+    """`entries()` has a column for each role, with `line` and `description`.
+
+    It also has `label`, for an undated line such as a total, and `lead`: a first text that may be a label.
+    """
 
     columns: Columns
     notes: list[Line]
@@ -47,6 +63,8 @@ class Table:
         self._rows.append(cells)
         if label:
             self._labels[number] = label
+            unwanted = {self.columns.at.get(role) for role in ACCOUNT_ROLES}  # a spreadsheet totals these too
+            self._rows[-1] = ["" if place in unwanted else cell for place, cell in enumerate(cells)]
 
     def continue_text(self, text: str) -> None:
         last = self._rows[-1] = list(self._rows[-1])
@@ -64,6 +82,7 @@ class Table:
         texts = [_squeezed(cells[place]) for place in self.columns.texts] or [[""] * len(self._rows)]
         described = texts[0] if len(texts) == 1 else list(map(_joined, *texts))
         packed["description"] = pa.array(described, pa.string())
+        packed["lead"] = _labels_among(texts[0])
         packed["line"] = pa.array(self._numbers, pa.int32())
         packed["label"] = pa.array([self._labels.get(n, "") for n in self._numbers], pa.string())
         self._batches.append(pa.record_batch(packed))
@@ -75,6 +94,18 @@ def _tidy(cells: Sequence[str], role: str) -> pa.Array:
     if role in ("date", "other_date") and any(":" in cell for cell in cells[:3]):
         return pc.replace_substring_regex(texts, f"(,| at| -)?{_TIME.pattern}", "")
     return texts if role == "direction" else pc.if_else(pc.is_in(texts, pa.array(BLANKS)), "", texts)
+
+
+def _labels_among(texts: Sequence[str]) -> pa.Array:
+    """Only the texts that start as a label does, so that the column stays small."""
+    column = pa.array(texts, pa.string())
+    return pa.array(
+        [
+            text if fits else ""
+            for text, fits in zip(texts, matching(column, label_start()).tolist(), strict=True)
+        ],
+        pa.string(),
+    )
 
 
 def _squeezed(cells: Sequence[str]) -> list[str]:
@@ -224,6 +255,8 @@ class _Sorter:
             return
         label = next(labelled([cell for cell in used.values() if not is_amount(cell)][:2]), ("", []))[0]
         money = [role for role in MONEY_ROLES if is_amount(used.get(columns.at.get(role, -1), ""))]
+        if label in ("account", "sort_code") and not _PENCE.search(" ".join(used.values())):
+            money = []  # an account's number is no amount
         if money and label in FIGURE_LABELS:
             self._enter(number, cells, label)
         elif money == ["balance"] and len(used) == 1:
@@ -231,9 +264,7 @@ class _Sorter:
         elif self._continues(number, used, columns) and label not in FIGURE_LABELS:
             self.tables[-1].continue_text(" ".join(used.values()))
             self.last_entry = number
-        elif not label and (money or _holds_an_entry(list(used.values()))):
-            self._enter(number, cells)
-        elif money and label != "aside" and len(used) > 2 and _PENCE.search(" ".join(used.values())):
+        elif (money and label != "aside") or (not label and _holds_an_entry(list(used.values()))):
             self._enter(number, cells)
         elif len(self.between) < _MOST_NOTES:
             self.between.append((number, cells))
