@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_SLICE_ROWS = 20_000
+SLICE_ROWS = 20_000
 
 
 class Figures(NamedTuple):
@@ -33,8 +33,8 @@ class Figures(NamedTuple):
 def convert(column: pa.ChunkedArray, function: Callable[[str], Any], kind: pa.DataType) -> pa.ChunkedArray:
     """The function's value for each cell, worked out once for each distinct text in a slice."""
     parts = []
-    for start in range(0, len(column), _SLICE_ROWS):
-        coded = column.slice(start, _SLICE_ROWS).combine_chunks().dictionary_encode()
+    for start in range(0, len(column), SLICE_ROWS):
+        coded = column.slice(start, SLICE_ROWS).combine_chunks().dictionary_encode()
         parts.append(pa.array(map(function, coded.dictionary.to_pylist()), kind).take(coded.indices))
     return pa.chunked_array(parts, kind)
 
@@ -44,14 +44,11 @@ def figures(column: pa.ChunkedArray, parse: Callable[[str], int | None]) -> Figu
     return Figures(np.array(parsed.fill_null(0)), np.array(parsed.is_valid(), dtype=bool))
 
 
-def reordered(table: pa.Table, order: Ints) -> pa.Table:
+def rows_at(table: pa.Table, positions: Ints) -> pa.Table:
     """Arrow copies a whole table to take rows from it, so it is given only the stretch that holds them."""
-    parts = []
-    for start in range(0, len(order), _SLICE_ROWS):
-        positions = order[start : start + _SLICE_ROWS]
-        first, last = int(positions.min()), int(positions.max())
-        parts.append(table.slice(first, last - first + 1).take(positions - first))
-    return pa.concat_tables(parts)
+    first = int(positions.min())
+    stretch = table.slice(first, int(positions.max()) - first + 1)
+    return stretch if (np.diff(positions) == 1).all() else stretch.take(positions - first)
 
 
 def matching(column: pa.ChunkedArray, pattern: str) -> Mask:

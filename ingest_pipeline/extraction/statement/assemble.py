@@ -11,7 +11,14 @@ from ingest_pipeline.extraction.dates import Order
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.accounts import Part
 from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open
-from ingest_pipeline.extraction.statement.arrays import Figures, count, filled, mostly_negative, reordered
+from ingest_pipeline.extraction.statement.arrays import (
+    SLICE_ROWS,
+    Figures,
+    count,
+    filled,
+    mostly_negative,
+    rows_at,
+)
 from ingest_pipeline.extraction.statement.conventions import days_of
 from ingest_pipeline.extraction.statement.evidence import (
     BALANCE_LABELS,
@@ -167,21 +174,27 @@ def _balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangemen
 
 
 def _rows(entries: pa.Table, printed: Printed, chosen: Arrangement, factor: int, balance_sign: int) -> Rows:
-    amounts = printed.amounts.values * factor + printed.fees.values * chosen.fee_factor
-    blank, nothing = pa.repeat("", len(entries)), pa.nulls(len(entries))
-    columns = {
-        "line": entries["line"],
-        "date": printed.days.arrow().cast(pa.int32()).cast(pa.date32()),
-        "description": entries["description"],
-        "amount_minor": Figures(amounts, printed.amounts.known).arrow(),
-        "balance_minor": chosen.placed.balances.times(balance_sign).arrow(),
-        "fee_minor": printed.fees.values,
-        **{role: entries[role] if role in entries.column_names else blank for role in ("payee", "bank_id")},
-        "page": nothing,
-        "box": nothing,
-    }
-    table = pa.table(columns, ROW_SCHEMA)
-    return Rows(reordered(table, chosen.order) if (np.diff(chosen.order) < 0).any() else table)
+    texts = entries.select(
+        [n for n in ("line", "description", "payee", "bank_id") if n in entries.column_names]
+    )
+    parts = [ROW_SCHEMA.empty_table()]
+    for start in range(0, len(entries), SLICE_ROWS):
+        order = chosen.order[start : start + SLICE_ROWS]
+        amounts, fees = printed.amounts.at(order), printed.fees.values[order]
+        taken = rows_at(texts, order)
+        columns = {
+            **dict.fromkeys(("payee", "bank_id"), pa.repeat("", len(order))),
+            **dict.fromkeys(("page", "box"), pa.nulls(len(order))),
+            **{name: taken[name] for name in taken.column_names},
+            "date": printed.days.at(order).arrow().cast(pa.int32()).cast(pa.date32()),
+            "amount_minor": Figures(
+                amounts.values * factor + fees * chosen.fee_factor, amounts.known
+            ).arrow(),
+            "balance_minor": chosen.placed.balances.at(order).times(balance_sign).arrow(),
+            "fee_minor": fees,
+        }
+        parts.append(pa.table(columns, ROW_SCHEMA))
+    return Rows(pa.concat_tables(parts[1:] or parts))
 
 
 def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:

@@ -85,6 +85,8 @@ class Table:
         packed["lead"] = _labels_among(texts[0])
         packed["line"] = pa.array(self._numbers, pa.int32())
         packed["label"] = pa.array([self._labels.get(n, "") for n in self._numbers], pa.string())
+        for last in self._batches[-1:]:  # a column that never changes, such as the account, is held once
+            packed = {name: last[name] if last[name].equals(new) else new for name, new in packed.items()}
         self._batches.append(pa.record_batch(packed))
         self._numbers, self._rows, self._labels = [], [], {}
 
