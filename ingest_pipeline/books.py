@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -25,7 +26,7 @@ from ingest_pipeline.model.results import (
 )
 from ingest_pipeline.reports import balances, integrity, journal, queries, trace
 from ingest_pipeline.reports.batches import summaries
-from ingest_pipeline.settings import Settings, add_account, load_settings, write_starter
+from ingest_pipeline.settings import Settings, adding_account, load_settings, write_starter
 from ingest_pipeline.stages import (
     document_index,
     extraction_batch,
@@ -180,14 +181,14 @@ class Books:
         self, query_id: str, answer: str | Correction, *, why: str = "", who: str | None = None
     ) -> RunSummary:
         """Answer a query, or give an entry (JNL-…) another account. `TYPE:KEY` makes a new account."""
-        with self._workspace.database.write() as connection:
-            entry_id = entry_id_of(query_id)
-            question = (
-                None if entry_id else queries.find(connection, self.settings.company.currency, query_id)
-            )
+        settings, entry_id = self.settings, entry_id_of(query_id)
+        with self._workspace.database.write() as connection, ExitStack() as on_success:
+            question = None if entry_id else queries.find(connection, settings.company.currency, query_id)
             if isinstance(answer, str) and (question is None or "ACCOUNT" in question.answers):
-                answer = self._with_account(answer)
-            answering = Answering(connection, self.settings, who or getpass.getuser(), why)
+                kind, _, answer = answer.rpartition(":")
+                if kind and answer not in settings.chart:
+                    settings = on_success.enter_context(adding_account(self.folder, answer, kind))
+            answering = Answering(connection, settings, who or getpass.getuser(), why)
             if question:
                 answering.query(question, answer)
             elif entry_id and isinstance(answer, str):
@@ -196,14 +197,8 @@ class Books:
                 raise BadInput(
                     "An entry can be given another account. To change a figure, supersede its document."
                 )
+        self._workspace = replace(self._workspace, settings=settings)
         return self._work_through([], None)
-
-    def _with_account(self, answer: str) -> str:
-        kind, _, key = answer.rpartition(":")
-        if kind and key not in self.settings.chart:
-            add_account(self.folder, key, kind)
-            self._workspace = replace(self._workspace, settings=load_settings(self.folder))
-        return key
 
     # Reports.
 

@@ -4,14 +4,23 @@ import difflib
 import hashlib
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from ingest_pipeline.model.chart import FIRST_FREE_CODE, UK_CHART, Account, AccountType
 from ingest_pipeline.model.errors import BadInput, Refused
@@ -25,6 +34,25 @@ Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
+def _day_of_year(text: str) -> str:
+    if not _is_date(f"2000-{text}"):
+        raise ValueError('write the month and day as MM-DD, such as "03-31"')
+    return text
+
+
+def _month(text: str) -> str:
+    if not (_is_date(f"{text}-01") and text.startswith(("19", "20"))):
+        raise ValueError('write the month as YYYY-MM, such as "2015-01"')
+    return text
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
@@ -33,9 +61,9 @@ class Company(_Section):
     name: str = ""
     vat_number: str | None = None
     currency: Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)] = "GBP"
-    year_end: Annotated[str, StringConstraints(pattern=r"^(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$")] = "03-31"
+    year_end: Annotated[str, AfterValidator(_day_of_year)] = "03-31"
     date_order: DateOrder = "day-first"
-    first_month: Annotated[str, StringConstraints(pattern=r"^(19|20)\d\d-(0[1-9]|1[0-2])$")] = "2015-01"
+    first_month: Annotated[str, AfterValidator(_month)] = "2015-01"
 
 
 class AccountSettings(_Section):
@@ -132,9 +160,10 @@ def _parse(data: bytes, path: Path) -> Settings:
         return Settings.model_validate(tomllib.loads(data.decode("utf-8-sig")))
     except ValidationError as error:
         problems = (
-            ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+            ": ".join(filter(None, [_where(problem["loc"]), problem["msg"]]))
             .replace("Value error, ", "")
             .replace("Extra inputs are not permitted", "there is no such setting")
+            .replace("a valid tuple", "a list, in square brackets")
             for problem in error.errors()
         )
         raise Refused(f"{path}: {'; '.join(problems)}.") from None
@@ -142,26 +171,27 @@ def _parse(data: bytes, path: Path) -> Settings:
         raise Refused(f"{path} is not valid TOML in UTF-8: {error}.") from None
 
 
+def _where(location: tuple[int | str, ...]) -> str:
+    """People count from one."""
+    return ".".join(str(part + 1) if isinstance(part, int) else part for part in location)
+
+
 def _quoted(text: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
 
 
-def _append(folder: Path, table: str, **values: str) -> None:
-    """Add a table to the end of the file, which leaves the user's own layout and comments alone."""
-    path = folder / FILENAME
-    addition = "".join([f"\n{table}\n", *(f"{name} = {_quoted(value)}\n" for name, value in values.items())])
-    _parse(path.read_bytes() + addition.encode(), path)
-    with path.open("ab") as file:
-        file.write(addition.encode())
-
-
-def add_account(folder: Path, key: str, kind: str) -> None:
+@contextmanager
+def adding_account(folder: Path, key: str, kind: str) -> Iterator[Settings]:
+    """The settings with a new account, which is saved if all goes well. The rest of the file is kept."""
     if kind not in FIRST_FREE_CODE or not re.fullmatch(KEY_PATTERN, key):
         raise BadInput(
             f"A new account is TYPE:KEY. TYPE is one of {', '.join(FIRST_FREE_CODE)}, "
             "and KEY is letters, digits, hyphens and underscores."
         )
-    _append(folder, f"[accounts.{key}]", type=kind)
+    path, addition = folder / FILENAME, f'\n[accounts.{key}]\ntype = "{kind}"\n'.encode()
+    yield _parse(path.read_bytes() + addition, path)
+    with path.open("ab") as file:
+        file.write(addition)
 
 
 def write_starter(folder: Path, company_name: str) -> None:

@@ -7,8 +7,11 @@ from typing import Any
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.money import MAX_MINOR, exponent, number_parser
+from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.results import Correction
 from ingest_pipeline.model.statement import Excluded, Row, Rows, Statement
+
+_FIGURE_BY_CHECK = {None: "amount", "V1": "balance", "V4": "date"}
 
 
 def as_recorded(correction: Correction) -> dict[str, Any]:
@@ -47,9 +50,16 @@ def corrected(extraction: Extraction, correction: Correction) -> Extraction:
         rows.insert(position + 1, _changed(blank, correction, extraction.currency))
     else:
         rows[position] = _changed(rows[position], correction, extraction.currency)
-    answered = None if correction.action == "add-after" else correction.line
-    queries = tuple(query for query in extraction.queries if answered is None or query.place.line != answered)
+    queries = tuple(query for query in extraction.queries if not _settles(correction, query))
     return replace(extraction, rows=Rows.of(rows), excluded=excluded, queries=queries)
+
+
+def _settles(correction: Correction, query: Query) -> bool:
+    """Only a fault in the very figure that was corrected. A doubt takes an answer of its own."""
+    figure = _FIGURE_BY_CHECK.get(query.check)
+    if figure is None or query.place.line != correction.line or query.status is not Status.BLOCKED:
+        return False
+    return correction.action == "remove" or (correction.action == "change" and getattr(correction, figure))
 
 
 def _changed(row: Row, correction: Correction, currency: str | None) -> Row:

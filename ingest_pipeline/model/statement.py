@@ -15,6 +15,8 @@ from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Box, Place
 
 _CHUNK_ROWS = 20_000
+# Some programs write the first or last day that they can count to for a period with no end.
+_REAL_DAYS = Span(dt.date(1971, 1, 1), dt.date(2098, 12, 31))
 
 
 class Row(NamedTuple):
@@ -117,7 +119,8 @@ class Statement(Extraction):
     @cached_property
     def span(self) -> Span | None:
         seen = pc.min_max(self.rows.table["date"]).as_py().values()
-        days = [day for day in (self.period_start, self.period_end, *seen) if day]
+        stated = (day for day in (self.period_start, self.period_end) if day and _REAL_DAYS.holds(day))
+        days = [day for day in (*stated, *seen) if day]
         return Span(min(days), max(days)) if days else None
 
     @cached_property

@@ -1,7 +1,8 @@
 """From an entry to its evidence."""
 
-from ingest_pipeline.accounting.bank.categories import key_of
-from ingest_pipeline.model.decision import Decision, Topic
+from ingest_pipeline.accounting.bank.categories import CHOSEN, MovementKey, payee_in
+from ingest_pipeline.accounting.bank.sources import row_subject
+from ingest_pipeline.model.decision import Decision, Decisions, Topic
 from ingest_pipeline.model.entry import entry_id_of, entry_ref
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.query import NOWHERE
@@ -24,9 +25,11 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
     rows = [(entry.acceptance_id, entry.position)]
     if entry.position is not None:
         rows += workings.repeats_of(connection, entry.acceptance_id, entry.position)
-    found = [_evidence(workspace, connection, *row) for row in rows]
-    subjects = [subject for _, about in found for subject in about]
     decided = decisions.load(connection)
+    found = [_evidence(workspace, connection, decided, *row) for row in rows]
+    subjects = [subject for _, about in found for subject in about]
+    if entry.basis != CHOSEN:  # the choice was about another line just like this one
+        subjects = [subject for subject in subjects if subject[0] is not Topic.CATEGORY]
     history: list[Decision] = [
         decision for subject in dict.fromkeys(subjects) for decision in decided.history(*subject)
     ]
@@ -45,7 +48,7 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
 
 
 def _evidence(
-    workspace: Workspace, connection: Connection, acceptance_id: int, position: int | None
+    workspace: Workspace, connection: Connection, decided: Decisions, acceptance_id: int, position: int | None
 ) -> tuple[Evidence, list[tuple[Topic, str]]]:
     """One document's evidence, and the subjects of the decisions that bear on it."""
     acceptance = acceptances.get(connection, acceptance_id)
@@ -64,9 +67,11 @@ def _evidence(
         row = extraction.rows[position or 0]
         place, description = row.place, row.description
         if position is not None:
-            key = key_of(batch.account or "", extraction, position)
-            about += [(Topic.CATEGORY, key.subject), (Topic.PAYEE, key.payee)]
-            about += [(Topic.HELD_ROW, f"{batch.subject}:{position}")]
+            movement = batch.account, str(row.date), row.amount_minor, payee_in(row)
+            chosen = (s for s in decided.values(Topic.CATEGORY) if MovementKey.of(s)[:-1] == movement)
+            about += [(Topic.PAYEE, payee_in(row)), *((Topic.CATEGORY, subject) for subject in chosen)]
+            held = row_subject(batch.subject, position, row)
+            about += [(Topic.HELD_ROW, s) for s in decided.values(Topic.HELD_ROW) if held in s.split("=")]
     evidence = Evidence(
         document=document,
         route=batch.route,

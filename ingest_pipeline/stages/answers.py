@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ingest_pipeline.accounting.bank.categories import key_of
 from ingest_pipeline.extraction.corrections import as_recorded, corrected
 from ingest_pipeline.model.decision import Decision, Topic
 from ingest_pipeline.model.errors import BadInput
@@ -12,10 +11,10 @@ from ingest_pipeline.model.period import Span, now
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Correction
-from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.settings import Settings, suggestion
+from ingest_pipeline.stages.posted_journal import BankAccount
 from ingest_pipeline.stages.validated_rows import BANK
-from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, state, workings
+from ingest_pipeline.storage import batches, decisions, documents, ledger, state, workings
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 
@@ -49,11 +48,8 @@ class Answering:
         posting = ledger.get_live(self.connection, entry_id)
         if posting is None or not posting.scope.startswith(BANK):
             raise BadInput("Only a standing entry for a bank line can be given another account.")
-        acceptance = acceptances.get(self.connection, posting.entry.acceptance_id)
-        statement = batches.load(self.connection, acceptance.batch_id, acceptance.reading_sha256)
-        assert isinstance(statement, Statement) and posting.entry.position is not None
-        key = key_of(posting.scope.removeprefix(BANK), statement, posting.entry.position)
-        self._record(Topic.CATEGORY, key.subject, account)
+        bank = BankAccount(self.connection, posting.scope, self.settings, decisions.load(self.connection))
+        self._record(Topic.CATEGORY, bank.movement_of(posting.entry).subject, account)
         state.mark_all_stale(self.connection)  # the payee's default may move, in any account
 
     def _record(self, topic: Topic, subject: str, value: Any) -> None:

@@ -16,7 +16,7 @@ from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import month_of, now, today
-from ingest_pipeline.model.results import Arrival, Document
+from ingest_pipeline.model.results import Arrival, Document, Integrity
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.stages.extraction_batch import hints_for
 from ingest_pipeline.stages.progress import Progress, silent
@@ -129,6 +129,7 @@ def _store(
             document = replace(document, stored_path=path)
         if dry_run:
             return Arrival(delivery.filename, document, is_new)
+        was_lost = not is_new and store.integrity(document.stored_path, sha256) == Integrity.MISSING
         if not store.keep(copy, document.stored_path, sha256):
             problem = (
                 f"its stored copy, {document.stored_path}, has been changed. Move that aside and run again"
@@ -138,6 +139,8 @@ def _store(
             _index(connection, document, found, hints)
         elif delivery.label.account not in (None, document.account):
             _relabel(connection, document, delivery.label.account)
+        if was_lost:
+            batches.reopen(connection, batches.current(connection, sha256=sha256))
     return Arrival(delivery.filename, document, is_new)
 
 

@@ -13,11 +13,13 @@ from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.query import Status
+from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Document, Integrity
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.settings import AccountSettings, Settings
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage import batches, decisions, documents, state
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, state
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
@@ -34,11 +36,15 @@ def hints_for(account: str | None, subject: str | None, settings: Settings, deci
     )
 
 
+def label_of(batch: Batch, document: Document) -> str | None:
+    """One name cannot stand for all the accounts in a file."""
+    return document.account if batch.parts == 1 else None
+
+
 def owner_of(
     statement: Statement, batch: Batch, document: Document, settings: Settings, decided: Decisions
 ) -> Ownership:
-    label = document.account if batch.parts == 1 else None
-    return find_owner(statement, batch.subject, label, settings, decided)
+    return find_owner(statement, batch.subject, label_of(batch, document), settings, decided)
 
 
 def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> None:
@@ -66,7 +72,7 @@ def better_hints(
     connection: Connection, batch: Batch, document: Document, settings: Settings, decided: Decisions
 ) -> Hints | None:
     statement = batches.load(connection, batch.id, batch.reading_sha256)
-    if not isinstance(statement, Statement) or not statement.open_to_hints:
+    if not isinstance(statement, Statement) or not statement.open_to_hints or document.superseded_by:
         return None
     used = Hints(**batch.hints)
     account = owner_of(statement, batch, document, settings, decided).account
@@ -80,15 +86,30 @@ def better_hints(
 def _read_again(
     workspace: Workspace, batch: Batch, document: Document, hints: Hints, decided: Decisions
 ) -> None:
-    if workspace.store.integrity(document.stored_path, document.sha256) != Integrity.OK:
-        return
-    found = extract_file(workspace.store.root / document.stored_path, hints)
-    if len(found) != batch.parts:
-        return
-    extraction = with_corrections(found[batch.part], batch.subject, decided)
+    is_intact = workspace.store.integrity(document.stored_path, document.sha256) == Integrity.OK
+    found = extract_file(workspace.store.root / document.stored_path, hints) if is_intact else []
     with workspace.database.write() as connection:
-        if batches.get(connection, batch.id).state == batches.NEW:
+        if batches.get(connection, batch.id).state != batches.NEW:
+            return
+        if len(found) == batch.parts:
+            extraction = with_corrections(found[batch.part], batch.subject, decided)
             batches.replace(connection, batch, document, extraction, hints)
+        else:
+            _block(connection, batch, "reads differently now" if is_intact else "is missing or changed")
+
+
+def _block(connection: Connection, batch: Batch, fault: str) -> None:
+    question = Question(
+        code="cannot-read-again",
+        message=f"{batch.filename}: it must be read again, but its stored copy {fault}. Send it again.",
+        span=batch.span,
+        subjects=(batch.subject,),
+        batch_id=batch.id,
+    )
+    batches.change(connection, batch.id, state=Status.BLOCKED.value)
+    acceptances.withdraw(connection, batch.id)
+    queries.replace(connection, batch.query_scope, [question])
+    documents.link(connection, batch.sha256, None)
 
 
 def with_corrections(extraction: Extraction, subject: str, decided: Decisions) -> Extraction:

@@ -4,14 +4,15 @@ It reads standing acceptances and nothing else, so running it alone cannot post 
 """
 
 from ingest_pipeline.accounting.bank import questions
-from ingest_pipeline.accounting.bank.categories import Categoriser
+from ingest_pipeline.accounting.bank.categories import Categoriser, MovementKey, key_of
 from ingest_pipeline.accounting.bank.continuity import Stated, follow
 from ingest_pipeline.accounting.bank.entries import bank_entries
 from ingest_pipeline.accounting.bank.months import by_month
-from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, find_repeats
+from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, Overlaps, find_repeats
 from ingest_pipeline.accounting.bank.sources import Source
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.entry import entry_ref
+from ingest_pipeline.model.entry import Entry, entry_ref
+from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.period import Span, merged, whole_months
 from ingest_pipeline.model.results import Posted
 from ingest_pipeline.model.statement import Statement
@@ -44,18 +45,47 @@ def run(workspace: Workspace, progress: Progress = silent) -> Posted:
         mark_if_grounds_changed(connection, workspace.settings)
         stale = state.stale_spans(connection)
         decided = decisions.load(connection) if stale else Decisions()
+        touched: set[str] = set()
         for scope, spans in stale.items():
-            posted += _BankAccount(connection, scope, workspace.settings, decided).post(spans, progress)
+            account = BankAccount(connection, scope, workspace.settings, decided)
+            posted += account.post(spans, progress)
+            touched |= account.touched
+        for sha256 in touched:
+            documents.link(connection, sha256, _posted_ref(connection, sha256))
         state.clear_stale(connection)
     documents.publish_index(workspace)
     return posted
 
 
-class _BankAccount:
+def _posted_ref(connection: Connection, sha256: str) -> str | None:
+    """A file's first entry. It stays an open item while any statement in it is wholly held."""
+    entry_ids = []
+    for batch in batches.current(connection, sha256=sha256):
+        acceptance = acceptances.of_batch(connection, batch.id)
+        if acceptance is None:
+            if batch.state != batches.SET_ASIDE:
+                return None
+        elif entry_id := _first_entry(connection, acceptance):
+            entry_ids.append(entry_id)
+        elif "queried" in workings.fates(connection, acceptance.id):
+            return None
+    return entry_ref(min(entry_ids)) if entry_ids else NO_ENTRY
+
+
+def _first_entry(connection: Connection, acceptance: Acceptance) -> int | None:
+    """Its own or, if it only repeats others, the first that it repeats."""
+    if entry_id := ledger.first_from(connection, acceptance.id):
+        return entry_id
+    twin = workings.first_twin(connection, acceptance.id)
+    return ledger.first_from(connection, *twin) if twin else None
+
+
+class BankAccount:
     def __init__(self, connection: Connection, scope: str, settings: Settings, decided: Decisions) -> None:
         self._connection, self._scope, self._settings, self._decided = connection, scope, settings, decided
         self._account = scope.removeprefix(BANK)
         self._accepted = acceptances.in_scope(connection, scope)
+        self.touched: set[str] = set()  # the documents whose entries may have changed
 
     def post(self, stale: list[Span], progress: Progress) -> Posted:
         posted = Posted()
@@ -63,17 +93,28 @@ class _BankAccount:
         windows = merged(whole_months(span.widened(NEAR_DAYS)) for span in stale)
         for window in windows:
             posted += self._post_window(window, progress)
-        posted += self._post_opening()
+        opening = self._post_opening()
         for acceptance in self._accepted:
-            if any(acceptance.span.overlaps(window) for window in windows):
-                self._link(acceptance)
-        return posted
+            if opening != Posted() or any(acceptance.span.overlaps(window) for window in windows):
+                self.touched.add(acceptance.sha256)
+        return posted + opening
+
+    def movement_of(self, entry: Entry) -> MovementKey:
+        window = whole_months(Span(entry.date, entry.date))
+        [(_, month)] = by_month(*self._evidence(window), window.months())
+        for count, line in enumerate(month.lines):
+            if (line.acceptance_id, line.position) == (entry.acceptance_id, entry.position):
+                return key_of(self._account, line, month.lines[:count])
+        raise Refused("That entry is about to be reversed. Run the books, then try again.")
+
+    def _evidence(self, window: Span) -> tuple[list[Source], Overlaps]:
+        nearby = window.widened(NEAR_DAYS)
+        sources = [self._source(found) for found in self._accepted if found.span.overlaps(nearby)]
+        return sources, find_repeats(sources, self._decided.values(Topic.HELD_ROW))
 
     def _post_window(self, window: Span, progress: Progress) -> Posted:
         connection, scope, posted = self._connection, self._scope, Posted()
-        nearby = window.widened(NEAR_DAYS)
-        sources = [self._source(found) for found in self._accepted if found.span.overlaps(nearby)]
-        overlaps = find_repeats(sources, self._decided.values(Topic.HELD_ROW))
+        sources, overlaps = self._evidence(window)
         categoriser = Categoriser(self._account, self._settings.rules, self._decided)
         months = window.months()
         for done, (span, month) in enumerate(by_month(sources, overlaps, months)):
@@ -97,7 +138,7 @@ class _BankAccount:
 
     def _post_opening(self) -> Posted:
         connection, scope = self._connection, f"opening:{self._account}"
-        stated = [Stated(a.id, a.span, a.summary["first_day"], a.summary["last_day"]) for a in self._accepted]
+        stated = [Stated.of(a.id, a.span, a.summary) for a in self._accepted]
         opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self._scope))
         asked = [
             questions.about_break(
@@ -115,13 +156,3 @@ class _BankAccount:
         return batches.get(
             self._connection, acceptances.get(self._connection, stated.acceptance_id).batch_id
         ).filename
-
-    def _link(self, acceptance: Acceptance) -> None:
-        """Tie the document to its first entry or, if it only repeats others, to the first that it repeats."""
-        connection = self._connection
-        entry_id = ledger.first_from(connection, acceptance.id)
-        if entry_id is None and (twin := workings.first_twin(connection, acceptance.id)):
-            entry_id = ledger.first_from(connection, *twin)
-        is_held = entry_id is None and "queried" in workings.fates(connection, acceptance.id)
-        ref = entry_ref(entry_id) if entry_id else None if is_held else NO_ENTRY
-        documents.link(connection, acceptance.sha256, ref)

@@ -7,6 +7,7 @@ from ingest_pipeline.accounting.bank.ownership import Ownership, belongs_with, m
 from ingest_pipeline.accounting.bank.sources import Source
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.money import exponent
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Outcome, Query, Status, Verdict
 from ingest_pipeline.model.question import Question
@@ -15,7 +16,7 @@ from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages import extraction_batch
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, state
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
@@ -47,8 +48,28 @@ def run(
                 batch = batches.get(connection, listed.id)
                 if batch.state == batches.NEW and _judge(connection, batch, workspace.settings, decided):
                     judged.append(batch.id)
+    if judged:
+        with workspace.database.write() as connection:
+            judged += _place_followers(connection, workspace.settings)
     documents.publish_index(workspace)
-    return judged
+    return list(dict.fromkeys(judged))
+
+
+def _place_followers(connection: Connection, settings: Settings) -> list[int]:
+    """A statement known only by its layout may follow on from one that has just found its account."""
+    decided, placed = decisions.load(connection), []
+    waiting = batches.unplaced(connection) if decided.values(Topic.ACCOUNT) else []
+    while found := [batch for batch in waiting if _place_follower(connection, batch, settings, decided)]:
+        placed += [batch.id for batch in found]
+        waiting = [batch for batch in reversed(waiting) if batch not in found]  # a chain may run either way
+    return placed
+
+
+def _place_follower(connection: Connection, batch: Batch, settings: Settings, decided: Decisions) -> bool:
+    statement = batches.load(connection, batch.id, batch.reading_sha256)
+    assert isinstance(statement, Statement)
+    owner = _owner(connection, statement, batch, documents.get(connection, batch.sha256), settings, decided)
+    return owner.by_layout and _judge(connection, batch, settings, decided)
 
 
 def _judge(connection: Connection, batch: Batch, settings: Settings, decided: Decisions) -> bool:
@@ -76,6 +97,9 @@ def _judge(connection: Connection, batch: Batch, settings: Settings, decided: De
     else:
         acceptances.withdraw(connection, batch.id)
     _note_in_index(connection, document)
+    for part in batches.current(connection, sha256=batch.sha256) if batch.parts > 1 else ():
+        if accepted := acceptances.of_batch(connection, part.id):  # so that the file is linked afresh
+            state.mark_stale(connection, accepted.scope, Span(part.start, part.start))
     return True
 
 
@@ -93,19 +117,18 @@ def _in_these_books(
     decided: Decisions,
 ) -> tuple[Verdict, str | None]:
     """Add what only the books can check: the statement's currency, and whose it is."""
+    # The account's settings may answer a doubt about signs, so that waits until the account is known.
+    others = tuple(query for query in verdict.queries if query.code != "sign")
     currency = settings.company.currency
-    if statement.currency not in (None, currency):
+    if statement.currency not in (None, currency) or exponent(statement.currency) != exponent(currency):
+        stated = f"is in {statement.currency}" if statement.currency else "names no currency"
         message = (
-            f"the statement is in {statement.currency} and these books are in {currency}. "
+            f"the statement {stated} and these books are in {currency}. "
             "It is kept, and is not posted at face value."
         )
         query = Query("foreign-currency", message, check="V8")
-        return Verdict({**verdict.checks, "V8": Outcome.FAILED}, (*verdict.queries, query)), None
-    owner = extraction_batch.owner_of(statement, batch, document, settings, decided)
-    if owner.by_layout and not belongs_with(
-        statement, _neighbours(connection, batch, f"{BANK}{owner.account}")
-    ):
-        owner = Ownership(None, f"it has the layout of {owner.account!r} but does not follow on from it")
+        return Verdict({**verdict.checks, "V8": Outcome.FAILED}, (*others, query)), None
+    owner = _owner(connection, statement, batch, document, settings, decided)
     if owner.account:
         return verdict, owner.account
     known = ", ".join(settings.statement_accounts)
@@ -113,23 +136,34 @@ def _in_these_books(
         f"{owner.doubt}. Say which account it is{f' ({known})' if known else ''}, "
         "or name a new one as bank:KEY or card:KEY."
     )
-    # The account's settings may answer a doubt about signs, so that waits until the account is known.
-    others = (query for query in verdict.queries if query.code != "sign")
     return replace(verdict, queries=(Query("unknown-account", message, Status.REVIEW), *others)), None
 
 
-def _neighbours(connection: Connection, batch: Batch, scope: str) -> list[Statement]:
-    accepted = [found for found in acceptances.in_scope(connection, scope) if found.batch_id != batch.id]
-    accepted.sort(key=lambda found: max(found.start - batch.end, batch.start - found.end))
-    readings = (batches.load(connection, found.batch_id, found.reading_sha256) for found in accepted[:4])
-    return [reading for reading in readings if isinstance(reading, Statement)]
+def _owner(
+    connection: Connection,
+    statement: Statement,
+    batch: Batch,
+    document: Document,
+    settings: Settings,
+    decided: Decisions,
+) -> Ownership:
+    owner = extraction_batch.owner_of(statement, batch, document, settings, decided)
+    if not owner.by_layout or owner.account == batch.account:
+        return owner
+    placed = [other for other in batches.current(connection) if other.account == owner.account]
+    placed.sort(key=lambda other: max(other.start - batch.end, batch.start - other.end))
+    readings = (batches.load(connection, other.id, other.reading_sha256) for other in placed[:4])
+    nearest = [reading for reading in readings if isinstance(reading, Statement)]
+    if nearest and belongs_with(statement, nearest, is_only_account=len(settings.statement_accounts) == 1):
+        return owner
+    return Ownership(None, f"it has the layout of {owner.account!r} but does not follow on from it")
 
 
 def _question(query: Query, batch: Batch, document: Document, extraction: Extraction) -> Question:
     answers = _ANSWERS.get(query.code, ("accept",) if _can_be_accepted(query) else ())
     subjects: tuple[str, ...] = (batch.subject,)
     if query.code == "unknown-account" and isinstance(extraction, Statement):
-        subjects += (memory_of(extraction, document.account),)
+        subjects += (memory_of(extraction, extraction_batch.label_of(batch, document)),)
     return Question(
         code=query.code,
         message=query.told(batch.filename),

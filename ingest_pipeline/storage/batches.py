@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, func, insert, select, update
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import Span, month_span
+from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.results import Document
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.storage import acceptances, queries
@@ -73,6 +74,12 @@ def current(
     if sha256:
         conditions.append(batches.c.sha256 == sha256)
     return _where(connection, *conditions)
+
+
+def unplaced(connection: Connection) -> list[Batch]:
+    """Statements that are held with no account."""
+    is_held = batches.c.state.in_([Status.REVIEW.value, Status.BLOCKED.value])
+    return _where(connection, is_held, batches.c.kind == Statement.kind, batches.c.account.is_(None))
 
 
 def latest_id(connection: Connection) -> int:

@@ -65,7 +65,7 @@ def first_from(connection: Connection, acceptance_id: int, position: int | None 
     found = select(entries.c.id).where(entries.c.acceptance_id == acceptance_id, IS_LIVE)
     if position is not None:
         found = found.where(entries.c.position == position)
-    return connection.scalar(found.order_by(entries.c.position).limit(1))
+    return connection.scalar(found.order_by(entries.c.position.nulls_last()).limit(1))
 
 
 def rows_posted(connection: Connection, acceptance_id: int) -> int:

@@ -5,15 +5,16 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
-from itertools import islice
 from typing import NamedTuple
 
+from ingest_pipeline.accounting.bank.months import BankLine
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.statement import Row, Statement
+from ingest_pipeline.model.statement import Row
 from ingest_pipeline.settings import Rule
 
 SUSPENSE = "suspense"
+CHOSEN = "a person chose it"
 
 
 class Category(NamedTuple):
@@ -37,17 +38,20 @@ class MovementKey(NamedTuple):
     def subject(self) -> str:
         return json.dumps(self)
 
+    @classmethod
+    def of(cls, subject: str) -> "MovementKey":
+        return cls(*json.loads(subject))
+
 
 def payee_in(row: Row) -> str:
     return payee_of(row.payee or row.description)
 
 
-def key_of(account: str, statement: Statement, position: int) -> MovementKey:
-    *earlier, row = islice(statement.rows, position + 1)
-    payee = payee_in(row)
-    alike = (other for other in earlier if (other.date, other.amount_minor) == (row.date, row.amount_minor))
-    repeat = sum(payee_in(other) == payee for other in alike)
-    return MovementKey(account, str(row.date), row.amount_minor or 0, payee, repeat)
+def key_of(account: str, line: BankLine, earlier: Sequence[BankLine]) -> MovementKey:
+    payee = payee_in(line.wordings[0])
+    alike = (other for other in earlier if (other.date, other.amount_minor) == (line.date, line.amount_minor))
+    repeat = sum(payee in map(payee_in, other.wordings) for other in alike)
+    return MovementKey(account, line.date.isoformat(), line.amount_minor, payee, repeat)
 
 
 def _plain(text: str) -> str:
@@ -95,7 +99,7 @@ class Categoriser:
             for money_in in (True, False)
         }
         chosen = decisions.values(Topic.CATEGORY)
-        self._confirmed = {MovementKey(*json.loads(subject)): value for subject, value in chosen.items()}
+        self._confirmed = {MovementKey.of(subject): value for subject, value in chosen.items()}
         self._confirmed_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._confirmed}
         self._seen: Counter[tuple[date, int, str]] = Counter()
         self._history = PayeeHistory(decisions.values(Topic.PAYEE), self._confirmed)
@@ -105,7 +109,7 @@ class Categoriser:
         if (day, amount_minor) in self._confirmed_on and (
             chosen := self._chosen(day, amount_minor, wordings)
         ):
-            return Category(chosen, "a person chose it")
+            return Category(chosen, CHOSEN)
         text = "\n".join([_plain(f"{row.payee} | {row.description}") for row in wordings])
         for match, category in self._rules[amount_minor > 0]:
             if match in text:

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 from ingest_pipeline.accounting.bank.sources import Source
 from ingest_pipeline.model.entry import Entry
@@ -16,18 +16,27 @@ _DAY = timedelta(1)
 
 @dataclass(frozen=True)
 class Stated:
-    """A statement's balances around its first day's rows and around its last day's."""
+    """A statement's balances at each end of its first day, and of the day of its last row."""
 
     acceptance_id: int
     span: Span
-    first_day: tuple[int, int] | None
-    last_day: tuple[int, int] | None
+    days: Span
+    balances: tuple[int, ...]  # those four, or none
+
+    @classmethod
+    def of(cls, acceptance_id: int, span: Span, summary: dict[str, Any]) -> "Stated":
+        days = Span(span.start, date.fromisoformat(summary["last_date"]))
+        return cls(acceptance_id, span, days, tuple(summary["balances"]))
+
+    def adjoins(self, other: "Stated") -> bool:
+        ours, theirs = self.balances, other.balances
+        return other is not self and bool(theirs) and (ours[0] == theirs[-1] or ours[-1] == theirs[0])
 
 
-def summarise(source: Source) -> dict[str, list[int] | None]:
-    days = {"first_day": source.span.start, "last_day": source.span.end}
-    around = {name: source.balances_around(day) for name, day in days.items()}
-    return {name: list(pair) if pair else None for name, pair in around.items()}
+def summarise(source: Source) -> dict[str, Any]:
+    days = source.span.start, source.last_date
+    balances = [balance for day in days for balance in source.balances_around(day) or ()]
+    return {"last_date": source.last_date.isoformat(), "balances": balances}
 
 
 class Claim(NamedTuple):
@@ -47,20 +56,26 @@ class Break(NamedTuple):
 
 
 def _claims(statements: list[Stated]) -> Iterator[Claim]:
-    """An export may start or stop in the middle of a day, so it vouches only for midnights inside it."""
-    known = [(s, s.first_day, s.last_day) for s in statements if s.first_day and s.last_day]
-    longer = [s.span for s, _, _ in known if s.span.start < s.span.end]
-    for stated, first_day, last_day in known:
-        start, end = stated.span
-        if start < end:
-            yield Claim(start, frozenset([first_day[1]]), stated)
-            yield Claim(end - _DAY, frozenset([last_day[0]]), stated)
-        elif not any(span.start <= start < span.end for span in longer):
-            if not any(span.end == start for span in longer):
-                yield Claim(
-                    start - _DAY, frozenset(f[0] for s, f, _ in known if s.span.start == start), stated
-                )
-            yield Claim(end, frozenset(last[1] for s, _, last in known if s.span.end == end), stated)
+    for stated in (stated for stated in statements if stated.balances):
+        start, end = stated.days
+        near = [other for other in statements if other.days.overlaps(stated.days)]
+        # A card dates a purchase by the day it was made, so adjoining statements can share a midnight.
+        mingled = [other.days for other in near if stated.adjoins(other)]
+        for day, balance in ((start, stated.balances[1]), (end - _DAY, stated.balances[2])):
+            if start < end and not any(span.start <= day < span.end for span in mingled):
+                yield Claim(day, frozenset([balance]), stated)
+        # An export may start or stop in the middle of a day, and another may hold more of that day.
+        first, last = ([other for other in near if other.days.holds(day)] for day in (start, end))
+        if all(other.balances and other.days.start == start for other in first):
+            yield Claim(start - _DAY, frozenset(other.balances[0] for other in first), stated)
+        if all(other.balances and other.days.end == end for other in last):
+            yield Claim(end, frozenset(other.balances[-1] for other in last), stated)
+
+
+def _latest_closing(statements: list[Stated]) -> list[Claim]:
+    """For want of any balance that is sure to be a midnight's."""
+    known = sorted((s for s in statements if s.balances), key=lambda s: (s.days.end, s.balances))
+    return [Claim(s.days.end, frozenset(s.balances[-1:]), s) for s in known[-1:]]
 
 
 def follow(
@@ -70,7 +85,8 @@ def follow(
     days = sorted(moved)
     totals = [0, *accumulate(moved[day] for day in days)]
     claims = sorted(
-        _claims(statements), key=lambda claim: (claim.day, claim.stated.span, min(claim.balances))
+        list(_claims(statements)) or _latest_closing(statements),
+        key=lambda claim: (claim.day, claim.stated.span, min(claim.balances)),
     )
     # Each claim implies an opening balance. While nothing is missing, they all imply the same one.
     runs: list[tuple[Claim, Claim, set[int]]] = []
@@ -80,7 +96,7 @@ def follow(
             runs[-1] = (runs[-1][0], claim, implied & runs[-1][2])
         else:
             runs.append((claim, claim, implied))
-    breaks = [Break(a[1], b[0], min(b[2]) - min(a[2])) for a, b in zip(runs, runs[1:], strict=False)]  # noqa: RUF007
+    breaks = [Break(a[1], b[0], min(b[2]) - min(a[2])) for a, b in pairwise(runs)]
     opening = min(runs[0][2]) if runs else 0
     if not opening:
         return [], breaks

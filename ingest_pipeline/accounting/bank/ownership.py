@@ -1,8 +1,10 @@
 """Which of the company's accounts a statement belongs to."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
+from ingest_pipeline.accounting.bank.categories import payee_in
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.settings import Settings
@@ -16,9 +18,13 @@ class Ownership(NamedTuple):
     by_layout: bool = False  # only because an export of this shape was said to be that account's
 
 
+def _bare(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.upper())
+
+
 def _tail(identifier: str) -> str:
     """What follows any masking, without separators."""
-    return re.sub(r"[\W_]", "", re.split(r"[*•]+|X{2,}|\.{3,}", identifier.upper())[-1])
+    return _bare(re.split(r"[*•]+|X{2,}|\.{3,}", identifier.upper())[-1])
 
 
 def _agreement(one: str, other: str) -> int:
@@ -38,7 +44,7 @@ def memory_of(statement: Statement, label: str | None) -> str:
 def named_account(label: str | None, settings: Settings) -> str | None:
     """The account that a folder or flag names, by its key or its name."""
     for key in settings.statement_accounts if label else ():
-        if _tail(label or "") in (_tail(key), _tail(settings.chart[key].name)):
+        if _bare(label or "") in (_bare(key), _bare(settings.chart[key].name)):
             return key
     return None
 
@@ -91,16 +97,33 @@ def _find_owner(
     return Ownership(None, "it does not say which account it is for")
 
 
-def belongs_with(statement: Statement, others: list[Statement]) -> bool:
+def belongs_with(statement: Statement, others: list[Statement], *, is_only_account: bool) -> bool:
     """Whether a statement with no account number fits those nearest to it in an account."""
-    ends = {statement.balance_before_minor, statement.balance_after_minor} - {None}
-    movements = {(row.date, row.amount_minor) for row in statement.rows}
-    fits = not (ends and others)
-    for other in others:
-        assert statement.span and other.span
-        shares_days = statement.span.widened(-1).overlaps(other.span.widened(-1))
-        shares_rows = any((row.date, row.amount_minor) in movements for row in other.rows)
-        if shares_days and not shares_rows:
-            return False
-        fits |= shares_rows or bool(ends & {other.balance_before_minor, other.balance_after_minor})
-    return fits
+    if any(_contradicts(statement, other) for other in others):
+        return False
+    if statement.balance_before_minor is not None:
+        return any(_opens_within(statement, other) or _opens_within(other, statement) for other in others)
+    payees = {payee_in(row) for row in statement.rows}
+    familiar = payees & {payee_in(row) for other in others for row in other.rows}
+    return is_only_account or len(familiar) * 2 >= len(payees)
+
+
+def _opens_within(one: Statement, other: Statement) -> bool:
+    """It opens on a balance that the other reaches. Any two new accounts both start from nil."""
+    opening, start = one.balance_before_minor, other.balance_before_minor
+    if opening is None or start is None:
+        return False
+    reached = accumulate((row.amount_minor or 0 for row in other.rows), initial=start)
+    return opening in reached if opening else other.balance_after_minor == 0
+
+
+def _contradicts(one: Statement, other: Statement) -> bool:
+    """On the days that both hold whole, most of their rows differ."""
+    if not (one.span and other.span):
+        return False
+    start, end = max(one.span.start, other.span.start), min(one.span.end, other.span.end)
+    ours, theirs = (
+        {(row.date, row.amount_minor) for row in side.rows if row.date and start < row.date < end}
+        for side in (one, other)
+    )
+    return len(ours ^ theirs) > len(ours & theirs)

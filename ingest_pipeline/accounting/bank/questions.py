@@ -17,13 +17,13 @@ def _told(sighting: Sighting, currency: str) -> str:
     return f'{amount} on {spell(sighting.day)}, "{sighting.row.description}"'
 
 
-def _about(sightings: list[Sighting], code: str, message: str, answers: tuple[str, ...]) -> Question:
-    first = sightings[0]
+def _about(rows: list[Held], code: str, message: str, answers: tuple[str, ...]) -> Question:
+    first = rows[0].sighting
     return Question(
         code=code,
         message=f"{first.source.filename}, {first.row.place}: {message}",
-        span=Span(first.day, sightings[-1].day),
-        subjects=tuple(sighting.subject for sighting in sightings),
+        span=Span(first.day, rows[-1].sighting.day),
+        subjects=tuple(held.subject for held in rows),
         answers=answers,
         batch_id=first.source.batch_id,
         place=first.row.place,
@@ -31,30 +31,30 @@ def _about(sightings: list[Sighting], code: str, message: str, answers: tuple[st
 
 
 def about_held(rows: list[Held], currency: str) -> Iterator[Question]:
-    disputed: dict[tuple[Source, Source], list[Sighting]] = defaultdict(list)
+    disputed: dict[tuple[Source, Source], list[Held]] = defaultdict(list)
     for held in rows:
         if held.twin is None:
-            disputed[held.sighting.source, held.against].append(held.sighting)
+            disputed[held.sighting.source, held.against].append(held)
             continue
         message = (
             f"{_told(held.sighting, currency)}, may repeat {held.against.filename}, {held.twin.row.place} "
             f"({_told(held.twin, currency)}). It is not posted. Are they the same movement or different ones?"
         )
-        yield _about([held.sighting], "possible-duplicate", message, ("same", "different"))
-    for (_, against), sightings in disputed.items():
-        more = f" and {len(sightings) - 1} more that month are" if len(sightings) > 1 else " is"
+        yield _about([held], "possible-duplicate", message, ("same", "different"))
+    for (_, against), group in disputed.items():
+        more = f" and {len(group) - 1} more that month are" if len(group) > 1 else " is"
         message = (
-            f"{_told(sightings[0], currency)},{more} not in {against.filename}, whose balances prove it "
-            "complete for those dates. Not posted. Check that both files are for the same account."
+            f"{_told(group[0].sighting, currency)},{more} not in {against.filename}, whose balances prove "
+            "it complete for those dates. Not posted. Check that both files are for the same account."
         )
-        yield _about(sightings, "statements-disagree", message, ("leave-out", "post"))
+        yield _about(group, "statements-disagree", message, ("leave-out", "post"))
 
 
 def about_break(account: str, found: Break, filenames: tuple[str, str], currency: str) -> Question:
     earlier, later = found.before.stated.span, found.after.stated.span
     amount = format_minor(abs(found.missing_minor), currency)
     side = "below" if found.missing_minor > 0 else "above"
-    if earlier.end <= later.start:
+    if earlier.end <= later.start and found.before.stated != found.after.stated:
         code, span = "missing-statement", Span(earlier.end, later.start)
         message = (
             f"{account}: {filenames[0]} ends on {spell(span.start)} and {filenames[1]} starts on "

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import Literal
 
 from rapidfuzz import fuzz, utils
@@ -34,6 +34,11 @@ class Held:
     sighting: Sighting
     against: Source
     twin: Sighting | None = None
+
+    @property
+    def subject(self) -> str:
+        """A later arrival can change which of two rows is held, so an answer is about the pair."""
+        return "=".join(sorted(row.subject for row in (self.sighting, self.twin) if row))
 
 
 @dataclass
@@ -72,13 +77,42 @@ class _Pair:
             incoming.statement.layout,
         )
 
+    def _steps(self, source: Source, sightings: list[Sighting]) -> list[Hashable]:
+        before, _ = source.balances_around(self.span.start) or (0, 0)
+        moved = accumulate(s.amount_minor for s in sightings)
+        return [
+            (s.day, s.amount_minor, before + so_far, self.worded_alike and s.row.description)
+            for s, so_far in zip(sightings, moved, strict=True)
+        ]
+
+    @cached_property
+    def in_step(self) -> list[tuple[Sighting, Sighting]]:
+        """The shared rows, if both are pieces of one chain of balances.
+
+        A balance can come round again within a day, so it is the run of rows that must agree, not each alone.
+        """
+        if not (self.earlier.is_proved and self.incoming.is_proved and self.theirs and self.ours):
+            return []
+        theirs, ours = self._steps(self.earlier, self.theirs), self._steps(self.incoming, self.ours)
+        starts = [(at, 0) for at, step in enumerate(theirs) if step == ours[0]]
+        starts += [(0, at) for at, step in enumerate(ours) if step == theirs[0]]
+        runs = [(min(len(theirs) - i, len(ours) - j), i, j) for i, j in starts]
+        for count, i, j in sorted(runs, reverse=True):
+            if (
+                theirs[i : i + count] == ours[j : j + count]
+                and _lie_beyond(self.theirs[:i], self.theirs[i + count :], self.incoming)
+                and _lie_beyond(self.ours[:j], self.ours[j + count :], self.earlier)
+            ):
+                return list(zip(self.theirs[i:], self.ours[j:], strict=False))
+        return []
+
     @cached_property
     def consecutive(self) -> bool:
         """One closes on the balance that the other opens with, so they share dates but no rows."""
         first, second = sorted((self.earlier, self.incoming), key=lambda source: source.span)
         orders = [(first, second), (second, first)] if first.span == second.span else [(first, second)]
         follower = next((b for a, b in orders if _leads_into(a, b)), None)
-        if follower is None:
+        if follower is None or self.in_step:
             return False
         by_balance = all(sighting.row.balance_minor is not None for sighting in (*self.theirs, *self.ours))
         theirs, ours = (
@@ -140,6 +174,17 @@ class _Pair:
         return "unsure" if expected or not self.worded_alike else None
 
 
+def _lie_beyond(before: list[Sighting], after: list[Sighting], source: Source) -> bool:
+    """Whether these rows could come before the statement's first and after its last."""
+    return all(s.day <= source.span.start for s in before) and all(s.day >= source.last_date for s in after)
+
+
+def _denies(source: Source, sighting: Sighting) -> bool:
+    """Its balances leave no room for the row. Another proved statement may simply have been made later."""
+    is_later = sighting.source.is_proved and sighting.day >= source.last_date
+    return source.is_proved and source.holds_whole(sighting.day) and not is_later
+
+
 def _leads_into(first: Source, second: Source) -> bool:
     closing = first.statement.balance_after_minor
     ends_first = first.span.end <= second.span.end
@@ -151,7 +196,7 @@ def _key_balance(s: Sighting) -> Hashable:
 
 
 def _key_bank_id(s: Sighting) -> Hashable:
-    return (s.day, s.amount_minor, s.row.bank_id, s.row.description) if s.row.bank_id else None
+    return (s.day, s.amount_minor, s.row.bank_id) if s.row.bank_id else None
 
 
 def _key_wording(s: Sighting) -> Hashable:
@@ -161,8 +206,9 @@ def _key_wording(s: Sighting) -> Hashable:
 # Strongest evidence first. Rows with the same key are candidates, and the method judges each.
 _PASSES: list[tuple[Callable[[Sighting], Hashable], Callable[[_Pair, Sighting, Sighting], Judgement]]] = [
     (_key_balance, _Pair.certainly),
-    (_key_bank_id, _Pair.certainly),
+    (lambda s: _key_bank_id(s) and (_key_bank_id(s), s.row.description), _Pair.certainly),
     (_key_wording, _Pair.by_wording),
+    (_key_bank_id, lambda _, a, b: "same" if _similar(a, b) else None),
     (lambda s: (s.day, s.amount_minor), lambda p, a, b: p.by_amount(a, b) if _similar(a, b) else None),
     (lambda s: (s.day, s.amount_minor), _Pair.by_amount),
     (lambda s: s.amount_minor, _Pair.by_near_date),
@@ -180,8 +226,13 @@ class _Merge:
         pairs = [_Pair(source, incoming) for source in earlier if source.span.overlaps(incoming.span)]
         pairs = [pair for pair in pairs if not pair.consecutive]
         claimed: set[int] = set()
+        for theirs, ours in (shared for pair in pairs for shared in pair.in_step):
+            movement = self._movement_of.get((theirs.source.acceptance_id, theirs.position))
+            if movement and id(movement) not in claimed and waiting.pop(ours.position, None):
+                claimed.add(id(movement))
+                self._note(ours, movement)
         for key, judge in _PASSES:
-            for pair in pairs:
+            for pair in (pair for pair in pairs if not pair.in_step):
                 for theirs, ours, judgement in self._pair_off(pair, waiting, claimed, key, judge):
                     self._join(theirs, ours, judgement)
         for sighting in waiting.values():
@@ -211,19 +262,17 @@ class _Merge:
                     break
 
     def _join(self, theirs: Sighting, ours: Sighting, judgement: Judgement) -> None:
-        # A later arrival can change which of the two is held, so an answer about either stands.
-        answer = self._answers.get(ours.subject) or self._answers.get(theirs.subject)
+        held = Held(ours, theirs.source, theirs)
+        answer = self._answers.get(held.subject)
         if judgement == "same" or answer == "same":
             self._note(ours, self._movement_of[theirs.source.acceptance_id, theirs.position])
         elif answer == "different":
             self._add(ours, ())
         else:
-            self.result.held.append(Held(ours, theirs.source, theirs))
+            self.result.held.append(held)
 
     def _add(self, sighting: Sighting, others: Iterable[Source]) -> None:
-        against = next(
-            (other for other in others if other.is_proved and other.holds_whole(sighting.day)), None
-        )
+        against = next((other for other in others if _denies(other, sighting)), None)
         answer = self._answers.get(sighting.subject)
         if against is None or answer == "post":
             self.result.movements.append([])

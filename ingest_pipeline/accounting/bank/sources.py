@@ -33,6 +33,12 @@ class Source:
         positions = np.argsort(days, kind="stable")
         return days[positions], positions
 
+    @cached_property
+    def last_date(self) -> date:
+        """Of its last row. The stated period may run on past the day that the export was made."""
+        days = self._by_day[0]
+        return days[-1].item() if len(days) else self.span.start
+
     def _positions(self, span: Span) -> Any:
         days, positions = self._by_day
         first, last = (np.datetime64(day) for day in span)
@@ -63,8 +69,8 @@ class Source:
 
     def holds_whole(self, day: date) -> bool:
         """An export may start or stop in the middle of a day, so only the days between are certain."""
-        start = self.statement.period_start or self.span.start
-        return start < day < (self.statement.period_end or self.span.end)
+        stated = Span(self.statement.period_start or date.min, self.statement.period_end or date.max)
+        return max(stated.start, self.span.start) < day < min(stated.end, self.span.end)
 
 
 class Sighting(NamedTuple):
@@ -85,4 +91,9 @@ class Sighting(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return f"{self.source.subject}:{self.position}"
+        return row_subject(self.source.subject, self.position, self.row)
+
+
+def row_subject(document: str, position: int, row: Row) -> str:
+    """Names a row in a decision. If a correction moves the row, the answer does not pass to another."""
+    return f"{document}:{position}:{row.date}:{row.amount_minor}"

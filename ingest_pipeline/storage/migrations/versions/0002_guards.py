@@ -10,6 +10,10 @@ _NOT_ACCEPTED = (
     "NEW.reverses_id IS NULL AND NOT EXISTS "
     "(SELECT 1 FROM acceptances WHERE id = NEW.acceptance_id AND NOT withdrawn)"
 )
+_NOT_READY = (
+    "NOT EXISTS (SELECT 1 FROM batches "
+    "WHERE id = NEW.batch_id AND state = 'ready' AND reading_sha256 = NEW.reading_sha256)"
+)
 
 
 def upgrade() -> None:
@@ -19,6 +23,7 @@ def upgrade() -> None:
         if op.get_bind().dialect.name == "postgresql":
             _refuse(table, "TRUNCATE", "TRUE", f"{table} can only be added to")
     _refuse("entries", "INSERT", _NOT_ACCEPTED, "an entry needs an accepted document")
+    _refuse("acceptances", "INSERT", _NOT_READY, "only a ready document can be accepted")
 
 
 def _refuse(table: str, action: str, condition: str, message: str) -> None:
