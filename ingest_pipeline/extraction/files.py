@@ -45,5 +45,5 @@ def _unknown(source: Source) -> Unreadable:
         return Unreadable("empty-file", "the file is empty. Download it again, and send that copy.")
     if source.members:
         return Unreadable("unknown-format", "the file is a zip archive. Unpack it and send the files inside.")
-    kind = "a PDF, which is not read" if source.magic.startswith(b"%PDF") else "neither text nor a workbook"
+    kind = "not a PDF, a PNG, JPEG or TIFF image, a workbook or text"
     return Unreadable("unknown-format", f"the file is {kind}. {_SEND_AN_EXPORT}")

@@ -37,6 +37,16 @@ def _statements(module: str) -> Reader:
     return lambda source, hints: list(import_module(name).read(source, hints))
 
 
+def _pages(function: str) -> Reader:
+    """A function of `extraction.pages`."""
+    name = "ingest_pipeline.extraction.pages"
+    return lambda source, hints: getattr(import_module(name), function)(source, hints)
+
+
+def _starts(*signatures: bytes) -> Test:
+    return lambda source: source.magic.startswith(signatures)
+
+
 def _holds(*members: str) -> Test:
     return lambda source: any(member in source.members for member in members)
 
@@ -47,12 +57,15 @@ def _shows(*patterns: str) -> Test:
 
 
 _MARKUP = r"\A\s*<"
+_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
 
 FORMATS = (
+    Format("pdf-text", lambda source: source.is_pdf, _pages("read_pdf")),
+    Format("image", _starts(*_IMAGES), _pages("read_image")),
     Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), _grids("workbook")),
     Format("ods", _holds("content.xml"), _grids("workbook")),
     Format("docx", _holds("word/document.xml"), _grids("word")),
-    Format("xls", lambda source: source.magic.startswith(b"\xd0\xcf\x11\xe0"), _grids("workbook")),
+    Format("xls", _starts(b"\xd0\xcf\x11\xe0"), _grids("workbook")),
     Format("ofx", _shows(r"\A\s*OFXHEADER|<\?OFX\b|(?:^[ \t]*|>)<OFX[\s>]"), _statements("ofx")),
     Format("camt053", _shows(_MARKUP, r"<(?:\w+:)?BkToCstmr|xsd:camt\.05"), _statements("camt")),
     Format("mt940", _shows(r"^[ \t]*:25P?:", r"^[ \t]*:(?:28C?|60[FM]?|61):"), _statements("mt940")),

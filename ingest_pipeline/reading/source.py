@@ -3,7 +3,7 @@
 import math
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TextIO
@@ -15,6 +15,7 @@ from ingest_pipeline.reading import limits
 BOM = "\ufeff"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last fits any bytes
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_PDF = re.compile(rb"(?:^|[\r\0])(?:\xef\xbb\xbf)?\s*%PDF-", re.MULTILINE)
 _BLOCK_BYTES = 1 << 20
 _HEAD_CHARACTERS = 1 << 16
 
@@ -22,6 +23,7 @@ _HEAD_CHARACTERS = 1 << 16
 @dataclass(frozen=True)
 class Source:
     path: Path
+    password: str | None = field(default=None, repr=False)
 
     @cached_property
     def size(self) -> int:
@@ -30,7 +32,12 @@ class Source:
     @cached_property
     def magic(self) -> bytes:
         with self.path.open("rb") as file:
-            return file.read(8)
+            return file.read(1024)
+
+    @property
+    def is_pdf(self) -> bool:
+        """Some banks' servers put blank lines or headers in front of it, which viewers allow."""
+        return _PDF.search(self.magic) is not None
 
     @cached_property
     def members(self) -> list[str]:
@@ -56,7 +63,7 @@ class Source:
         with self.open() as file:
             head = file.read(_HEAD_CHARACTERS).replace(BOM, "").rstrip("\0\x1a")
         is_binary = len(_CONTROL.findall(head)) > 4 + len(head) // 50  # text can hold a stray one
-        return "" if is_binary or head.startswith("%PDF-") else head
+        return "" if is_binary else head
 
     def open(self) -> TextIO:
         """The text as a stream, with every kind of line ending as a newline."""
