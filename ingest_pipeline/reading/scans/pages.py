@@ -1,25 +1,110 @@
-"""Images to pages of words."""
+"""Images to pages of words, with each engine doing what it is best at."""
 
 import os
-from collections.abc import Iterable, Iterator
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 
-import pytesseract
+import cv2
+import numpy as np
 from PIL import Image
 
 from ingest_pipeline.model.page import Page, Word
+from ingest_pipeline.model.query import Box
+from ingest_pipeline.reading.scans import rapid, tesseract
+from ingest_pipeline.reading.scans.ink import Cell, Pixels
+from ingest_pipeline.reading.scans.straighten import Sheet, straighten
 
 Scan = tuple[int, Image.Image, float]  # page number, image, dots an inch
 
+WORKERS = min(os.cpu_count() or 1, 4)  # each holds a page in several forms
+_SURE_OF_FIGURES = 0.8
+_SURE_OF_WORDS = 0.6
+_POOR_PAGE = 0.4  # the share of cells that Tesseract is unsure of
+_MOST_CELLS = 2_000  # more is a picture or a pattern, not print
+_LEGIBLE = 0.5
+
 
 def read_scans(images: Iterable[Scan]) -> Iterator[Page]:
-    os.environ["OMP_THREAD_LIMIT"] = "1"
-    for number, image, dpi in images:
-        k = 72 / dpi
-        found = pytesseract.image_to_data(image, config="--psm 6", output_type="dict")
-        columns = (found[name] for name in ("text", "left", "top", "width", "height"))
-        words = [
-            Word(text, x * k, y * k, (x + w) * k, (y + h) * k)
-            for text, x, y, w, h in zip(*columns, strict=True)
-            if text.strip()
-        ]
-        yield Page(number, image.width * k, image.height * k, words, lambda boxes: [""] * len(boxes))
+    """In order. `images` is drawn on in the caller's thread, and only just ahead of the work."""
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        started: deque[Future[Page]] = deque()
+        for number, image, dpi in images:
+            started.append(pool.submit(_read_page, number, _pixels(image), dpi))
+            if len(started) > WORKERS + 1:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+
+
+def straightened(image: Image.Image) -> Image.Image:
+    """The picture that a page's boxes refer to. It spans the page's whole width and height."""
+    return Image.fromarray(straighten(_pixels(image)).image)
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    return np.asarray(image if image.mode == "L" else image.convert("L"))
+
+
+def _read_page(number: int, original: Pixels, dpi: float) -> Page:
+    sheet = straighten(original)
+    words, seen = _read_plain(sheet), sheet.clean
+    if words is None:
+        words, seen = _read_poor(sheet), sheet.image
+    points = 72 / (dpi * sheet.scale)
+    height, width = seen.shape
+    kept = _Kept(zlib.compress(seen.tobytes(), 1), width, points)
+    placed = [Word(word.text, *(edge * points for edge in word.box)) for word in words]
+    return Page(number, width * points, height * points, placed, kept.look_again)
+
+
+def _read_plain(sheet: Sheet) -> list[Word] | None:
+    """Tesseract is the quicker by far, so it goes first and RapidOCR takes the cells that it doubts."""
+    if sheet.is_photo or len(sheet.cells) > _MOST_CELLS:
+        return None
+    readings = tesseract.read(sheet.clean, sheet.cells, sheet.letter)
+    doubted = [cell for cell in sheet.cells if cell not in readings or not _is_sure(readings[cell])]
+    if len(doubted) >= _POOR_PAGE * len(sheet.cells):
+        return None
+    readings |= {cell: rapid.read(sheet.clean, cell) for cell in doubted}
+    return _words(readings.values())
+
+
+def _read_poor(sheet: Sheet) -> list[Word]:
+    cells = rapid.find_cells(sheet.image, sheet.letter)[:_MOST_CELLS]
+    return _words(rapid.read(sheet.image, cell, margin=0.15) for cell in cells)
+
+
+def _is_sure(reading: rapid.Reading) -> bool:
+    has_figures = any(map(str.isdigit, reading.text))
+    return reading.confidence >= (_SURE_OF_FIGURES if has_figures else _SURE_OF_WORDS)
+
+
+def _words(readings: Iterable[rapid.Reading]) -> list[Word]:
+    """Without the odd character that is made out of a speck."""
+    kept = (each for each in readings if len(each.text) > 2 or each.confidence > _LEGIBLE)
+    return [word for reading in kept for word in reading.words]
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """A page's picture, compressed until it is needed."""
+
+    packed: bytes
+    width: int
+    points: float  # to a pixel
+
+    def look_again(self, boxes: Sequence[Box]) -> list[str]:
+        image = np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(-1, self.width)
+        return [_second_reading(image, Cell(*(round(e / self.points) for e in box))) for box in boxes]
+
+
+def _second_reading(image: Pixels, cell: Cell) -> str:
+    """Cut and stretched unlike a first reading, in case that was RapidOCR's too. Empty if unsure."""
+    if min(cell.width, cell.height) < 2 or np.ptp(cell.cut(image, 0, 0)) < 50:
+        return ""
+    reading = rapid.read(image, cell, margin=0.32, stretch=1.1)
+    return reading.text if reading.confidence > _LEGIBLE else ""
