@@ -1,0 +1,1 @@
+"""Bank and card statements in seeded layouts. Start at `printer`."""
