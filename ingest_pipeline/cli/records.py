@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import cache
 from itertools import islice
 from json.encoder import encode_basestring_ascii as quoted
@@ -26,6 +27,7 @@ def write_record(out: TextIO, file: str, sha256: str | None, found: Extraction, 
         "checks": verdict.checks,
         "queries": [_query(query, file) for query in verdict.queries],
         "fields": fields,
+        "rereadings": [asdict(each) for each in found.rereadings],
     }
     out.write(json.dumps(head, default=str).removesuffix("}") + ', "rows": [')
     separator = ""

@@ -106,6 +106,8 @@ def _show_evidence(label: str, evidence: Evidence) -> None:
     if evidence.description:
         say(evidence.description, indent=2)
     say(f"Read from {evidence.route}. {describe_checks(evidence.checks)}", indent=2)
+    for each in evidence.rereadings:
+        say(f"First read as {each.first!r}, and on a second look as {each.second!r}.", indent=2)
     is_intact = evidence.integrity is Integrity.OK
     say(
         f"documents/{document.stored_path}: {evidence.integrity}",

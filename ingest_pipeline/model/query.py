@@ -29,6 +29,12 @@ class Place:
     page: int | None = None
     box: Box | None = None
 
+    def holds(self, page: int, box: Box) -> bool:
+        """Whether the box is on the same lines of the same page."""
+        return (
+            page == self.page and self.box is not None and self.box[1] <= (box[1] + box[3]) / 2 <= self.box[3]
+        )
+
     def __str__(self) -> str:
         if self.page is None:
             return f"line {self.line}" if self.line else ""

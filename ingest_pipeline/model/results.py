@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from ingest_pipeline.model.extraction import Rereading
 from ingest_pipeline.model.query import NOWHERE, Outcome, Place, Status
 
 
@@ -130,6 +131,7 @@ class Evidence:
     place: Place
     description: str  # as this document words it
     integrity: Integrity
+    rereadings: tuple[Rereading, ...] = ()  # on this row of a scan
 
 
 @dataclass(frozen=True, kw_only=True)

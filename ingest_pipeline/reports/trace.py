@@ -79,5 +79,6 @@ def _evidence(
         place=place,
         description=description,
         integrity=workspace.store.integrity(document.stored_path, document.sha256),
+        rereadings=tuple(each for each in extraction.rereadings if place.holds(each.page, each.box)),
     )
     return evidence, about
