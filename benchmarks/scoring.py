@@ -12,7 +12,6 @@ from ingest_pipeline.demo.printing.statement.history import History
 from ingest_pipeline.demo.printing.statement.layout import TYPE_CODES
 from ingest_pipeline.demo.printing.statement.printer import Printed
 from ingest_pipeline.inspection import inspect_file
-from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.statement import Statement
 
@@ -32,7 +31,7 @@ def score_statements(
     path: Path, printed: Printed, *, password: str | None = None, likeness: int = 100
 ) -> Score:
     """`likeness` is how near, out of 100, each description must be."""
-    found = inspect_file(path, Hints(password=password) if password else Hints())
+    found = inspect_file(path, password=password) if password else inspect_file(path)
     faults, wrong = [], False
     if len(found) != len(printed.truth):
         faults.append(f"{len(found)} documents for {len(printed.truth)}")

@@ -14,6 +14,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 Align = Literal["left", "centre", "right"]
+Order = Literal["reading", "columns", "shuffled"]
 
 A4 = (595.0, 842.0)
 LETTER = (612.0, 792.0)
@@ -89,7 +90,7 @@ class Sheet:
 class Finish(NamedTuple):
     """How a PDF is put together, apart from what its pages say."""
 
-    order: Literal["reading", "columns", "shuffled"] = "reading"  # in which text is drawn
+    order: Order = "reading"  # in which text is drawn
     turn: int = 0  # degrees anticlockwise that the content is drawn at
     shown_upright: bool = True  # the page's /Rotate undoes the turn
     password: str | None = None

@@ -108,7 +108,7 @@ def _activity(
 ) -> list[tuple[date, str, int]]:
     """Money comes in more often while the balance is below its usual level."""
     rows: list[tuple[date, str, int]] = []
-    case = chance.choice([str.upper, str.upper, str])
+    capitals = chance.choice([True, True, False])
     for index, day in enumerate(days):
         name, size = chance.choice(_FIRST_WORDS), int(10 ** chance.uniform(1.8, 5))
         comes_in = index == 2 or (index > 2 and chance.random() < (0.4 if drift < 0 else 0.08))
@@ -117,10 +117,11 @@ def _activity(
         elif not is_card:
             text, amount = f"{name} {chance.choice(_CUSTOMERS)}", 4 * size
         elif drift < -50_000 or index == 2:
-            text, amount = "Payment received - thank you", max(-drift, 2500)
+            text, amount = "Payment received - thank you", max(-drift, 2500) + size // 10
         else:
             text, amount = f"Refund {name} {chance.choice(_SUPPLIERS)}", size // 20 + 100
-        text = case("\n".join([text, *_details(chance, day)]))
+        text = "\n".join([text, *_details(chance, day)])
+        text = text.upper() if capitals else text
         if chance.random() < 0.03 and index > 3:  # two purchases alike are both real
             _, text, amount = rows[-1] if rows[-1][2] < 0 else (day, text, amount)
         drift += amount

@@ -8,10 +8,11 @@ from typing import Any
 from ingest_pipeline.demo.printing.sheet import Sheet, to_pdf
 from ingest_pipeline.demo.printing.statement import surroundings
 from ingest_pipeline.demo.printing.statement.history import History, made_up
-from ingest_pipeline.demo.printing.statement.layout import Layout, choose_layout
+from ingest_pipeline.demo.printing.statement.layout import Layout
 from ingest_pipeline.demo.printing.statement.pages import Pages
 from ingest_pipeline.demo.printing.statement.table import Table
 from ingest_pipeline.demo.printing.statement.tampering import TAMPERINGS, Tampering, altered, lose_page
+from ingest_pipeline.demo.printing.statement.traits import choose_layout
 
 
 @dataclass(frozen=True)
