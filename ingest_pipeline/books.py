@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Self, TextIO
 
+from ingest_pipeline.extraction.passwords import Keyring, Password
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import Span
@@ -33,6 +34,7 @@ from ingest_pipeline.stages import (
     filing,
     posted_journal,
     settlement_decomposition,
+    unlocking,
     validated_rows,
     waiting,
 )
@@ -46,7 +48,11 @@ from ingest_pipeline.storage.workspace import Workspace
 
 
 class Books:
-    """Wherever a method takes a `period`, it is a month, YYYY-MM, and None means all of them."""
+    """Wherever a method takes a `period`, it is a month, YYYY-MM, and None means all of them.
+
+    A `password` opens locked PDFs, and is forgotten when the call returns. In its place can stand a
+    function that is given each locked file's name.
+    """
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
@@ -82,20 +88,33 @@ class Books:
         account: str | None = None,
         period: str | None = None,
         progress: Progress | None = None,
+        password: Password = None,
     ) -> RunSummary:
         """Take in these files and the inbox, then work through the documents that touch `period`."""
         workspace, span = self._workspace, self._span(period)
         deliveries = document_index.at_paths(workspace, map(Path, paths), account)
-        arrivals = document_index.run(
-            workspace, deliveries + document_index.in_inbox(workspace), progress or silent
-        )
-        return self._work_through(arrivals, span, progress or silent)
+        progress, keyring = progress or silent, Keyring(password)
+        arrivals = self._take_in(deliveries + document_index.in_inbox(workspace), progress, keyring)
+        return self._work_through(arrivals, span, progress, keyring)
+
+    def _take_in(
+        self, deliveries: list[document_index.Delivery], progress: Progress, keyring: Keyring
+    ) -> list[Arrival]:
+        arrivals = document_index.run(self._workspace, deliveries, progress, keyring)
+        for arrival in arrivals:
+            if keyring and arrival.document and not arrival.is_new:
+                unlocking.run(self._workspace, arrival.document.sha256, keyring)
+        return arrivals
 
     def _work_through(
-        self, arrivals: list[Arrival], span: Span | None, progress: Progress = silent
+        self,
+        arrivals: list[Arrival],
+        span: Span | None,
+        progress: Progress = silent,
+        keyring: Keyring | None = None,
     ) -> RunSummary:
         workspace = self._workspace
-        extraction_batch.run(workspace, span, progress)
+        extraction_batch.run(workspace, span, progress, keyring)
         judged = validated_rows.run(workspace, span, progress)
         posted = posted_journal.run(workspace, progress)
         with workspace.database.read() as connection:
@@ -142,12 +161,19 @@ class Books:
         received_at: str | None = None,
         extracted: str | None = None,
         dry_run: bool = False,
+        password: Password = None,
         **label: str | None,
     ) -> Arrival:
         """Store and index one file. `label` takes the fields of `storage.paths.Label`."""
         delivery = document_index.Delivery(Path(file), Label(**label), source, received_at, extracted)
         filing.check_delivery(delivery)
-        return document_index.run(self._workspace, [delivery], dry_run=dry_run)[0]
+        keyring = Keyring(password)
+        if dry_run:
+            return document_index.run(self._workspace, [delivery], silent, keyring, dry_run=True)[0]
+        [arrival] = self._take_in([delivery], silent, keyring)
+        if keyring.has_password and arrival.document and arrival.is_new:  # the next run will not have it
+            unlocking.run(self._workspace, arrival.document.sha256, keyring)
+        return arrival
 
     def documents(self, period_prefix: str = "") -> list[Document]:
         with self._workspace.database.read() as connection:
@@ -178,10 +204,18 @@ class Books:
             return queries.open_queries(connection, self.settings.company.currency, self._span(period))
 
     def resolve(
-        self, query_id: str, answer: str | Correction, *, why: str = "", who: str | None = None
+        self,
+        query_id: str,
+        answer: str | Correction,
+        *,
+        why: str = "",
+        who: str | None = None,
+        password: Password = None,
     ) -> RunSummary:
         """Answer a query, or give an entry (JNL-…) another account. `TYPE:KEY` makes a new account."""
-        settings, entry_id = self.settings, entry_id_of(query_id)
+        settings, entry_id, keyring = self.settings, entry_id_of(query_id), Keyring(password)
+        if answer == extraction_batch.UNLOCK and not entry_id:
+            return self._unlock(query_id, keyring)
         with self._workspace.database.write() as connection, ExitStack() as on_success:
             question = None if entry_id else queries.find(connection, settings.company.currency, query_id)
             if isinstance(answer, str) and (question is None or "ACCOUNT" in question.answers):
@@ -198,7 +232,18 @@ class Books:
                     "An entry can be given another account. To change a figure, supersede its document."
                 )
         self._workspace = replace(self._workspace, settings=settings)
-        return self._work_through([], None)
+        return self._work_through([], None, keyring=keyring)
+
+    def _unlock(self, query_id: str, keyring: Keyring) -> RunSummary:
+        with self._workspace.database.read() as connection:
+            question = queries.find(connection, self.settings.company.currency, query_id)
+            if extraction_batch.UNLOCK not in question.answers or question.batch_id is None:
+                raise BadInput(f"{question.id} is not about a locked file.")
+            batch = batches.get(connection, question.batch_id)
+        unlocking.run(self._workspace, batch.sha256, keyring)
+        if any(query.id == question.id for query in self.queries()):
+            raise BadInput(f"{batch.filename} is still locked. Give the password that opens it.")
+        return self._work_through([], None, keyring=keyring)
 
     # Reports.
 

@@ -1,8 +1,10 @@
-"""Read and validate a file with no books. Nothing is written."""
+"""Read and validate files with no books. Nothing is written."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ingest_pipeline.extraction.files import extract_file
+from ingest_pipeline.extraction.files import extract_files
+from ingest_pipeline.extraction.passwords import Keyring, Password
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.query import Verdict
 from ingest_pipeline.validation.contract import validate
@@ -10,6 +12,18 @@ from ingest_pipeline.validation.contract import validate
 _NO_HINTS = Hints()
 
 
-def inspect_file(path: Path | str, hints: Hints = _NO_HINTS) -> list[tuple[Extraction, Verdict]]:
+def inspect_file(
+    path: Path | str, hints: Hints = _NO_HINTS, *, password: Password = None
+) -> list[tuple[Extraction, Verdict]]:
     """Each document in the file, with its verdict. An unreadable file is one blocked document."""
-    return [(extraction, validate(extraction)) for extraction in extract_file(Path(path), hints)]
+    [documents] = inspect_files([path], hints, password=password)
+    return documents
+
+
+def inspect_files(
+    paths: Iterable[Path | str], hints: Hints = _NO_HINTS, *, password: Password = None
+) -> Iterator[list[tuple[Extraction, Verdict]]]:
+    """The same for each file in turn, on every core."""
+    files, keyring = [(Path(path), hints) for path in paths], Keyring(password)
+    for (path, _), found in zip(files, extract_files(files, keyring.given), strict=True):
+        yield [(document, validate(document)) for document in keyring.unlocked(found, path, hints, path.name)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ingest_pipeline.cli.options import AsJson
+from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked
 from ingest_pipeline.cli.output import count, finish, heading, say
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.money import format_minor
@@ -20,15 +20,16 @@ if TYPE_CHECKING:
 
 def extract(
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="The files to read.")],
+    password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
     """Read and check files. Needs no books and writes nothing."""
     from ingest_pipeline.cli.records import write_record
-    from ingest_pipeline.inspection import inspect_file
+    from ingest_pipeline.inspection import inspect_files
 
     statuses = []
-    for file in files:
-        for found, verdict in inspect_file(file):
+    for file, documents in zip(files, inspect_files(files, password=given_or_asked(password)), strict=True):
+        for found, verdict in documents:
             if as_json:
                 write_record(sys.stdout, file, _sha256(Path(file)), found, verdict)
             else:

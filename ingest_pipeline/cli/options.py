@@ -1,20 +1,40 @@
-"""What several commands take: the books, --json and dates."""
+"""What several commands take: the books, --json, passwords and dates."""
 
 import datetime as dt
+import getpass
 import os
 import shlex
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ingest_pipeline.cli.output import printable
 from ingest_pipeline.model.errors import BadInput
 
 if TYPE_CHECKING:
     from ingest_pipeline.books import Books
+    from ingest_pipeline.extraction.passwords import Password
 
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON to standard output, and nothing else.")]
+GivenPassword = Annotated[
+    str | None,
+    typer.Option("--password", metavar="TEXT", help="For locked PDFs. A terminal asks if it is left out."),
+]
+
+
+def given_or_asked(password: str | None) -> "Password":
+    is_watched = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return _ask_password if password is None and is_watched else password
+
+
+def _ask_password(filename: str) -> str | None:
+    try:
+        return getpass.getpass(f"Password for {printable(filename)} (Enter to skip): ")
+    except EOFError:
+        return None
 
 
 def open_books(folder: Path) -> "Books":

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ingest_pipeline.cli.options import AsJson, open_books, program, typed_date
+from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked, open_books, program, typed_date
 from ingest_pipeline.cli.output import finish, say, show_json
 from ingest_pipeline.cli.run import conclude
 from ingest_pipeline.cli.summary import show_queries
@@ -46,6 +46,7 @@ def resolve(
     description: Annotated[str | None, typer.Option(metavar="TEXT", help="Its description.")] = None,
     add_after: Annotated[bool, typer.Option("--add-after", help="Add a row after that line.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Leave that line out.")] = False,
+    password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a query, or correct a row, and post the result.
@@ -71,7 +72,7 @@ def resolve(
             "(--amount, --balance, --date, --description). `ingest queries` lists the answers."
         )
     with open_books(context.obj) as books:
-        summary = books.resolve(query_id, decision, why=why, who=who)
+        summary = books.resolve(query_id, decision, why=why, who=who, password=given_or_asked(password))
     if not as_json:
         say("Recorded.")
     conclude(summary, context.obj, as_json=as_json)

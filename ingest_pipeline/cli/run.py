@@ -4,14 +4,17 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ingest_pipeline.cli.options import AsJson, open_books, program
+from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked, open_books, program
 from ingest_pipeline.cli.output import finish, say, show_json
 from ingest_pipeline.cli.summary import needs_a_person, show_summary
 from ingest_pipeline.model.results import RunSummary
+
+if TYPE_CHECKING:
+    from ingest_pipeline.extraction.passwords import Password
 
 
 def run(
@@ -24,11 +27,12 @@ def run(
         str | None, typer.Option(metavar="KEY", help="The account that these statements belong to.")
     ] = None,
     period: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Work on this month only.")] = None,
+    password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
     """Take in files and the inbox, check them, and post them."""
-    with progress_bar() as progress, open_books(context.obj) as books:
-        summary = books.run(paths or (), account=account, period=period, progress=progress)
+    with progress_bar(given_or_asked(password)) as (progress, asked), open_books(context.obj) as books:
+        summary = books.run(paths or (), account=account, period=period, progress=progress, password=asked)
     if not as_json and not summary.arrivals:
         say(f"No new files. Name some, or drop them in {context.obj / 'documents' / 'inbox'}.")
     conclude(summary, context.obj, as_json=as_json)
@@ -43,10 +47,12 @@ def conclude(summary: RunSummary, folder: Path, *, as_json: bool) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
-    """A bar on standard error, where a person is watching it."""
+def progress_bar(
+    password: "Password" = None,
+) -> Iterator[tuple[Callable[[str, int, int], None] | None, "Password"]]:
+    """A bar on standard error, where a person is watching it. It steps aside when a password is asked for."""
     if not sys.stderr.isatty():
-        yield None
+        yield None, password
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
@@ -59,4 +65,15 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
     )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Opening the books", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+        def show(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+
+        def ask(filename: str) -> str | None:
+            assert callable(password)
+            bar.stop()
+            answer = password(filename)
+            bar.start()
+            return answer
+
+        yield show, ask if callable(password) else password

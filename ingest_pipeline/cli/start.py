@@ -40,7 +40,7 @@ def demo(
     from ingest_pipeline.demo.company import lay_out, next_steps
 
     exports = lay_out(folder)
-    with progress_bar() as progress, open_books(folder) as books:
+    with progress_bar() as (progress, _), open_books(folder) as books:
         summary = books.run([exports], progress=progress)
         balances, company = books.balances(), books.settings.company
     ingest = program(folder)

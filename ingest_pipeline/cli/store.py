@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ingest_pipeline.cli.options import AsJson, open_books, typed_date
+from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked, open_books, typed_date
 from ingest_pipeline.cli.output import BAD_INPUT, complain, count, finish, say, show_json, table
 from ingest_pipeline.cli.summary import describe_posted
 from ingest_pipeline.model.errors import BadInput, Refused
@@ -54,6 +54,7 @@ def add(
     received_at: Annotated[str | None, _text("WHEN", "When it arrived; by default, now.")] = None,
     extracted: _Extracted = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say where it would go; store nothing.")] = False,
+    password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
     """Store and index one document, without posting it."""
@@ -71,6 +72,7 @@ def add(
             received_at=received_at,
             extracted=extracted,
             dry_run=dry_run,
+            password=given_or_asked(password),
         )
     if arrival.document is None:
         raise Refused(f"{arrival.filename} was not taken in: {arrival.problem}")

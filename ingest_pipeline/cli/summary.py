@@ -14,6 +14,7 @@ _WHY = "--why REASON"
 _MEANINGS = {
     "--line": "To add or remove a row instead, see `resolve --help`.",
     "ACCOUNT": "ACCOUNT is a key from `report accounts`, or a new one: expense:tools, bank:reserve.",
+    "unlock": "unlock asks for the password, or takes --password.",
     "set-aside": "set-aside keeps the document as evidence and posts nothing from it.",
 }
 

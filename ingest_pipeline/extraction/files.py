@@ -2,20 +2,47 @@
 
 import zipfile
 import zlib
+from collections.abc import Generator, Sequence
+from functools import partial
 from pathlib import Path
 
 from ingest_pipeline.extraction.formats import FORMATS
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
-from ingest_pipeline.reading import limits
+from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.errors import Unreadable, damaged
 from ingest_pipeline.reading.source import Source
 
 _SEND_AN_EXPORT = "Send the bank's export as CSV, a workbook, OFX, QIF, CAMT.053 or MT940."
 
+# Rough seconds of reading, to weigh against the time that workers take to start.
+_SECONDS_A_FILE, _SECONDS_A_MEGABYTE, _SECONDS_TO_START = 0.01, 1, 0.5
 
-def extract_file(path: Path, hints: Hints) -> list[Extraction]:
+
+def extract_files(
+    files: Sequence[tuple[Path, Hints]], password: str | None = None
+) -> Generator[list[Extraction], None, None]:
+    """`extract_file` for each in turn, in worker processes where there is enough to share out."""
+    reads = [partial(extract_file, path, hints, password) for path, hints in files]
+    sizes = [_megabytes(path) for path, _ in files]
+    shared = _SECONDS_A_FILE * len(files) + _SECONDS_A_MEGABYTE * (sum(sizes) - max(sizes, default=0))
+    if len(files) < 3 or shared < _SECONDS_TO_START:
+        yield from (read() for read in reads)
+        return
+    allowed = (limits.READING_SECONDS + limits.READING_SECONDS_A_MEGABYTE * size for size in sizes)
+    for found in pool.in_order(map(pool.Call, reads, allowed)):
+        yield [unreadable(found.code, str(found))] if isinstance(found, Unreadable) else found
+
+
+def _megabytes(path: Path) -> float:
+    try:
+        return path.stat().st_size / 1e6
+    except OSError:
+        return 0  # reading it will say why
+
+
+def extract_file(path: Path, hints: Hints, password: str | None = None) -> list[Extraction]:
     """At least one Extraction. A bad file gives one that says why, never an exception."""
-    source, route = Source(path), "none"
+    source, route = Source(path, password), "none"
     try:
         limits.require_within(source.size, limits.MAX_FILE_BYTES, "bytes")
         chosen = next((known for known in FORMATS if known.recognises(source)), None)

@@ -8,7 +8,7 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 30_000_000  # the rectangle from A1 to the last cell, empty cells included
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 1_000  # that one merged cell of a Word or HTML table may span
-MAX_PAGES = 5_000
+MAX_PAGES = 5_000  # of a PDF
 MAX_PAGE_CHARACTERS = 500_000
 MAX_DRAWN_SIDE_PIXELS = 6_000  # a larger PDF page is drawn more coarsely for OCR
 # A worker that takes longer over a file has hung. A megabyte can be 40 pages for OCR on a busy machine.

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 _PDFIUM = RLock()  # it is not thread-safe, even between documents
 _OCR_DPI = 300
-_LONG_FILE = 200  # pages; fewer are read before a worker has started
-_PAGES_A_CALL = 25
+_LONG_FILE = 400  # pages; fewer do not repay starting the workers
+_PAGES_A_CALL = 100
 
 
 def read_pages(source: Source) -> Iterator[Page]:
@@ -116,6 +116,6 @@ def _refusal(code: int, source: Source) -> Unreadable:
     if code == pdfium.raw.FPDF_ERR_PASSWORD:
         return locked(was_tried=bool(source.password))
     if code == pdfium.raw.FPDF_ERR_SECURITY:
-        message = "the PDF is locked by a certificate or rights management. Print it to a new PDF, and send that."
+        message = "the PDF is locked by a certificate. Print it to a new PDF, and send that."
         return Unreadable("protected-file", message)
     return damaged("the PDF is damaged, or has no pages")

@@ -23,7 +23,6 @@ def _plain(function: Any, result: Any, *arguments: Any) -> Callable[..., int]:
 
 character_box = _plain(raw.FPDFText_GetLooseCharBox, _INT, _POINTER, _INT, _POINTER)
 character_code = _plain(raw.FPDFText_GetUnicode, ctypes.c_uint, _POINTER, _INT)
-character_object = _plain(raw.FPDFText_GetTextObject, _POINTER, _POINTER, _INT)
 is_unmapped = _plain(raw.FPDFText_HasUnicodeMapError, _INT, _POINTER, _INT)
 
 page_object = _plain(raw.FPDFPage_GetObject, _POINTER, _POINTER, _INT)

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -64,7 +65,8 @@ class Drawing:
         is_white = (self._shades[texts] >= _WHITE) & ~np.isin(modes[texts], _OUTLINED)
         doubted = texts[(is_white & ~is_on_dark) | (topmost > texts)]
         if len(doubted):
-            changed = np.abs(self._whole - self._without(doubted)) > 255 - _WHITE
+            others = np.setdiff1d(np.flatnonzero(self.is_text), doubted)
+            changed = np.abs(self._look(without=others) - self._backdrop) > 255 - _WHITE
             unseen[doubted] = [not changed[self._pixels(box)].any() for box in self.bounds[doubted].tolist()]
         return unseen
 
@@ -91,9 +93,16 @@ class Drawing:
         areas = np.maximum(_areas(self.bounds[images]), 1)
         return float(72 * np.sqrt(pixels.prod(axis=1) / areas)[areas >= areas.max() / 10].max())
 
+    @contextmanager
+    def leaving_out(self, objects: Array) -> Iterator[None]:
+        handles = self.handles[objects].tolist()
+        list(map(calls.set_active, handles, repeat(False)))
+        yield
+        list(map(calls.set_active, handles, repeat(True)))
+
     def print_outside_text(self) -> float:
         """The share of the page's fine detail that is still there when its text is taken away."""
-        return _detail(self._without(np.flatnonzero(self.is_text))) / max(_detail(self._whole), 1)
+        return _detail(self._backdrop) / max(_detail(self._whole), 1)
 
     @cached_property
     def _shades(self) -> Array:
@@ -125,20 +134,17 @@ class Drawing:
 
     @cached_property
     def _whole(self) -> Array:
-        return self._look()
+        return self._look(without=np.empty(0, int))
 
-    def _look(self) -> Array:
-        unturned = -self.page.get_rotation() % 360
-        bitmap = self.page.render(self._scale, unturned, grayscale=True)
+    @cached_property
+    def _backdrop(self) -> Array:
+        return self._look(without=self.is_text)
+
+    def _look(self, without: Array) -> Array:
+        with self.leaving_out(without):
+            bitmap = self.page.render(self._scale, -self.page.get_rotation() % 360, grayscale=True)
         grey = bitmap.to_numpy().astype(np.int16)
         bitmap.close()
-        return grey
-
-    def _without(self, objects: Array) -> Array:
-        handles = self.handles[objects].tolist()
-        list(map(calls.set_active, handles, repeat(False)))
-        grey = self._look()
-        list(map(calls.set_active, handles, repeat(True)))
         return grey
 
     def _pixels(self, bounds: list[float]) -> tuple[slice, slice]:

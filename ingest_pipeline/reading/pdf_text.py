@@ -38,10 +38,11 @@ _PLAIN = _plain_codes()
 def text_page(number: int, drawing: Drawing) -> Page | None:
     """None when the page must be read as a picture."""
     page = drawing.page
-    stated_rotation = page.get_rotation()
+    stated_rotation, left_out = page.get_rotation(), drawing.is_unseen | drawing.is_decoration
     page.set_rotation(90 * drawing.quarter_turns)  # PDFium orders text by how the page is shown
     width, height = page.get_size()
-    layer = page.get_textpage()
+    with drawing.leaving_out(left_out):
+        layer = page.get_textpage()
     page.set_rotation(stated_rotation)
     count, handle = layer.count_chars(), calls.address_of(layer.raw)
     limits.require_within(count, limits.MAX_PAGE_CHARACTERS, "characters on a page")
@@ -50,13 +51,16 @@ def text_page(number: int, drawing: Drawing) -> Page | None:
     left, top, right, bottom = boxes.T
     is_on_page = (right > 0) & (left < width) & (bottom > 0) & (top < height)
     is_letter = (codes != 0) & (codes != _SPACE) & is_on_page & ((drawn != _SOFT_HYPHEN) | (right > left))
-    is_unseen, is_decoration = _drawn_by(handle, count, drawing)
-    kept = np.flatnonzero(is_letter & ~is_unseen & ~is_decoration)
+    kept = np.flatnonzero(is_letter)
     if not len(kept):
         return Page(number, width, height, []) if drawing.is_blank else None
-    if _is_garbled(handle, kept, codes) or _is_partial(drawing, len(kept), (is_letter & is_unseen).sum()):
+    if _is_garbled(handle, kept, codes) or _is_partial(drawing, len(kept)):
         return None
-    spaces = np.cumsum((codes == _SPACE) & (right > left))[kept]  # those that PDFium supposes have no box
+    is_space = (codes == _SPACE) & (right > left)  # those that PDFium only supposes have no box
+    # A box takes in any overhang, as of an f, which would hide the space that follows.
+    overhangs = np.flatnonzero(is_space[1:] & (left[:-1] < left[1:]) & (left[1:] < right[:-1]))
+    right[overhangs] = left[overhangs + 1]
+    spaces = np.cumsum(is_space)[kept]
     return Page(number, width, height, words_of(codes[kept], boxes[kept], np.diff(spaces, prepend=0) > 0))
 
 
@@ -86,15 +90,6 @@ def _upright(boxes: Array, drawing: Drawing) -> Array:
     return boxes
 
 
-def _drawn_by(layer: int, count: int, drawing: Drawing) -> list[Array]:
-    """For each character, whether it is unseen and whether it is decoration."""
-    kinds = [drawing.handles[chosen] for chosen in (drawing.is_unseen, drawing.is_decoration)]
-    if not any(map(len, kinds)):
-        return [np.zeros(count, bool)] * 2
-    owners = [owner or 0 for owner in map(calls.character_object, repeat(layer), range(count))]
-    return [np.isin(np.array(owners, np.uint64), handles) for handles in kinds]
-
-
 def _is_garbled(layer: int, kept: Array, codes: Array) -> bool:
     """A font that does not say which letters its shapes are gives nonsense, or the wrong digits."""
     sample = kept[::_SAMPLE_STEP].tolist()
@@ -102,9 +97,10 @@ def _is_garbled(layer: int, kept: Array, codes: Array) -> bool:
     return bool(max(unmapped, (codes[kept] == _UNKNOWN).mean()) > _MOST_UNMAPPED)
 
 
-def _is_partial(drawing: Drawing, seen: int, unseen: int) -> bool:
+def _is_partial(drawing: Drawing, characters: int) -> bool:
     """Whether much of what the page says is in a picture, or in letters drawn as shapes."""
     is_pictured = drawing.pictured_share > _PICTURED
-    has_outlines = drawing.paths > max(seen, _OUTLINED_LETTERS)
-    is_in_doubt = (is_pictured and (seen < _FULL_PAGE or unseen > seen / 4)) or has_outlines
+    has_outlines = drawing.paths > max(characters, _OUTLINED_LETTERS)
+    has_hidden_layer = drawing.is_unseen.sum() > drawing.is_text.sum() / 5
+    is_in_doubt = (is_pictured and (characters < _FULL_PAGE or has_hidden_layer)) or has_outlines
     return is_in_doubt and drawing.print_outside_text() > _MOST_OUTSIDE_TEXT

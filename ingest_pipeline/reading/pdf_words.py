@@ -14,8 +14,9 @@ from ingest_pipeline.model.page import Word
 Array = NDArray[Any]
 
 _SPACED_GAP = 0.05  # a space that takes less room than this is not seen
-_BARE_GAP = 0.15  # a narrow font's space; no gap within a word is as wide
-_MOST_KERNING = 0.35
+_BARE_GAP = 0.13  # a narrow font's space; no gap within a word is as wide
+_MOST_OVERHANG = 0.5
+_MOST_OVERHANG_BETWEEN_FIGURES = 0.15
 _MOST_LETTER_SPACING = 0.6
 _SAME_PLACE = 0.08
 _TOUCHING = 0.03
@@ -25,7 +26,7 @@ def words_of(codes: Array, boxes: Array, follows_space: Array) -> list[Word]:
     """The characters are in the order that they were drawn, with the spaces taken out."""
     if not len(codes):
         return []
-    starts = np.flatnonzero(np.append(True, _ends_word(boxes, follows_space[1:])))
+    starts = np.flatnonzero(np.append(True, _ends_word(codes, boxes, follows_space[1:])))
     text = codes.astype("<u4").tobytes().decode("utf-32-le", errors="replace")
     edges = [*starts.tolist(), len(codes)]
     texts = list(map(text.__getitem__, map(slice, edges, edges[1:])))
@@ -44,9 +45,11 @@ def _steps(boxes: Array) -> tuple[Array, Array, Array]:
     return (left[1:] - right[:-1]) / height, np.diff(left) / height, np.abs(np.diff(middles)) / height
 
 
-def _ends_word(boxes: Array, is_spaced: Array) -> Array:
+def _ends_word(codes: Array, boxes: Array, is_spaced: Array) -> Array:
     gap, along, drop = _steps(boxes)
-    is_overprinted = (gap < -_MOST_KERNING) & (np.abs(along) > 1e-3)  # a ligature's letters share one box
+    is_figure = (codes >= ord("0")) & (codes <= ord("9"))
+    overhang = np.where(is_figure[1:] & is_figure[:-1], _MOST_OVERHANG_BETWEEN_FIGURES, _MOST_OVERHANG)
+    is_overprinted = (gap < -overhang) & (np.abs(along) > 1e-3)  # a ligature's letters share one box
     ends = (gap > np.where(is_spaced, _SPACED_GAP, _BARE_GAP)) | is_overprinted | (drop > 0.4)
     # Letter-spacing shows as a string of gaps, none wide, with one letter between each and the next.
     is_narrow = ends & (gap > 0) & (gap < 2.5 * _MOST_LETTER_SPACING) & (drop < _SAME_PLACE)

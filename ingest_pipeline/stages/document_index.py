@@ -6,12 +6,15 @@ Filing a document means knowing what it is, so it is read here, once, and the re
 import os
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePath
 
 from ingest_pipeline.accounting.bank.ownership import find_owner, named_account
-from ingest_pipeline.extraction.files import extract_file
+from ingest_pipeline.extraction.files import extract_files
+from ingest_pipeline.extraction.passwords import Keyring
 from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
@@ -72,18 +75,43 @@ def at_paths(workspace: Workspace, paths: Iterable[Path], account: str | None) -
     return [Delivery(path, Label(account=account)) for path in found]
 
 
+@dataclass(frozen=True)
+class _Copy:
+    """A private copy of a delivery, so that what is hashed, read and stored is the same."""
+
+    delivery: Delivery
+    path: Path
+    stamp: tuple[int, float] | None
+    sha256: str
+    hints: Hints | None  # None for a file that is not to be read
+
+
 def run(
-    workspace: Workspace, deliveries: list[Delivery], progress: Progress = silent, *, dry_run: bool = False
+    workspace: Workspace,
+    deliveries: list[Delivery],
+    progress: Progress = silent,
+    keyring: Keyring | None = None,
+    *,
+    dry_run: bool = False,
 ) -> list[Arrival]:
+    keyring = keyring or Keyring()
     with workspace.database.read() as connection:
         decided = decisions.load(connection) if deliveries else Decisions()
     arrivals = []
-    try:
-        for done, delivery in enumerate(deliveries):
-            progress("document_index", done, len(deliveries))
-            arrivals.append(_take(workspace, delivery, decided, dry_run))
-    finally:
-        documents.publish_index(workspace)
+    with ExitStack() as at_the_end:
+        at_the_end.callback(documents.publish_index, workspace)
+        scratch = cache(lambda: at_the_end.enter_context(workspace.store.scratch()))
+        copies = [_copy(workspace, sent, scratch, str(at), decided) for at, sent in enumerate(deliveries)]
+        files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
+        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given)))
+        for done, copy in enumerate(copies):
+            progress("document_index", done, len(copies))
+            if isinstance(copy, Arrival):
+                arrivals.append(copy)
+                continue
+            name = copy.delivery.filename
+            found = keyring.unlocked(next(readings), copy.path, copy.hints, name) if copy.hints else []
+            arrivals.append(_take(workspace, copy, found, decided, dry_run))
     return arrivals
 
 
@@ -96,29 +124,43 @@ def _stamp(path: Path) -> tuple[int, float] | None:
     return stat.st_size, stat.st_ctime if os.name == "posix" else stat.st_mtime
 
 
-def _take(workspace: Workspace, delivery: Delivery, decided: Decisions, dry_run: bool) -> Arrival:
-    stamp = _stamp(delivery.path)
+def _not_stored(delivery: Delivery, error: OSError) -> Arrival:
+    return Arrival(delivery.filename, None, problem=f"it could not be stored ({error.strerror or error})")
+
+
+def _copy(
+    workspace: Workspace, delivery: Delivery, scratch: Callable[[], Path], name: str, decided: Decisions
+) -> _Copy | Arrival:
+    stamp, settings = _stamp(delivery.path), workspace.settings
     try:
-        with workspace.store.scratch() as scratch:
-            copy = shutil.copyfile(delivery.path, scratch / "document")
-            arrival = _store(workspace, delivery, copy, decided, dry_run)
+        path = shutil.copyfile(delivery.path, scratch() / name)
+        sha256 = sha256_of(path)
     except OSError as error:
-        return Arrival(delivery.filename, None, problem=f"it could not be stored ({error.strerror or error})")
+        return _not_stored(delivery, error)
+    with workspace.database.read() as connection:
+        is_read = documents.find(connection, sha256) is None and delivery.label.doc_type != "filing"
+    hints = hints_for(named_account(delivery.label.account, settings), None, settings, decided)
+    return _Copy(delivery, path, stamp, sha256, hints if is_read else None)
+
+
+def _take(
+    workspace: Workspace, copy: _Copy, found: list[Extraction], decided: Decisions, dry_run: bool
+) -> Arrival:
+    delivery = copy.delivery
+    try:
+        arrival = _store(workspace, copy, found, decided, dry_run)
+    except OSError as error:
+        return _not_stored(delivery, error)
     # Only now is the copy safe. A file that changed meanwhile stays, to be taken again.
-    if delivery.from_inbox and not arrival.problem and _stamp(delivery.path) == stamp:
+    if delivery.from_inbox and not arrival.problem and _stamp(delivery.path) == copy.stamp:
         delivery.path.unlink(missing_ok=True)
     return arrival
 
 
 def _store(
-    workspace: Workspace, delivery: Delivery, copy: Path, decided: Decisions, dry_run: bool
+    workspace: Workspace, copy: _Copy, found: list[Extraction], decided: Decisions, dry_run: bool
 ) -> Arrival:
-    sha256, settings, store = sha256_of(copy), workspace.settings, workspace.store
-    with workspace.database.read() as connection:
-        is_known = documents.find(connection, sha256) is not None
-    hints = hints_for(named_account(delivery.label.account, settings), None, settings, decided)
-    is_read = not is_known and delivery.label.doc_type != "filing"
-    found = extract_file(copy, hints) if is_read else []
+    delivery, sha256, store = copy.delivery, copy.sha256, workspace.store
     with workspace.database.write() as connection:
         document = documents.find(connection, sha256)
         is_new = document is None
@@ -130,13 +172,13 @@ def _store(
         if dry_run:
             return Arrival(delivery.filename, document, is_new)
         was_lost = not is_new and store.integrity(document.stored_path, sha256) == Integrity.MISSING
-        if not store.keep(copy, document.stored_path, sha256):
+        if not store.keep(copy.path, document.stored_path, sha256):
             problem = (
                 f"its stored copy, {document.stored_path}, has been changed. Move that aside and run again"
             )
             return Arrival(delivery.filename, None, problem=problem)
         if is_new:
-            _index(connection, document, found, hints)
+            _index(connection, document, found, copy.hints or Hints())
         elif delivery.label.account not in (None, document.account):
             _relabel(connection, document, delivery.label.account)
         if was_lost:
@@ -158,17 +200,22 @@ def _relabel(connection: Connection, document: Document, account: str | None) ->
         batches.reopen(connection, unplaced)
 
 
+def label_read(found: list[Extraction]) -> Label:
+    """A file's type and period, as its contents give them."""
+    last_day = max((extraction.span.end for extraction in found if extraction.span), default=today())
+    is_statement = any(isinstance(extraction, Statement) for extraction in found)
+    return Label(doc_type="statement" if is_statement else "unknown", period=month_of(min(last_day, today())))
+
+
 def _describe(
     workspace: Workspace, delivery: Delivery, sha256: str, found: list[Extraction], decided: Decisions
 ) -> Document:
     given = delivery.label
-    read = Label(doc_type="unknown", period=month_of(today()), reference=PurePath(delivery.filename).stem)
-    if ends := [extraction.span.end for extraction in found if extraction.span]:
-        read = replace(read, period=month_of(min(max(ends), today())))
+    read = replace(label_read(found), reference=PurePath(delivery.filename).stem)
     if statement := next((part for part in found if isinstance(part, Statement)), None):
         owner = find_owner(statement, "", given.account, workspace.settings, decided)
         account = owner.account or given.account or statement.account or "unassigned"
-        given, read = replace(given, account=account), replace(read, doc_type="statement")
+        given = replace(given, account=account)
     label = given.completed_by(read)
     assert label.doc_type and label.period
     return Document(

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ingest_pipeline.accounting.bank.ownership import Ownership, find_owner
 from ingest_pipeline.extraction.corrections import corrected, from_recorded
-from ingest_pipeline.extraction.files import extract_file
+from ingest_pipeline.extraction.passwords import Keyring, is_locked
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
@@ -17,6 +17,7 @@ from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Document, Integrity
 from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.reading.errors import LOCKED
 from ingest_pipeline.settings import AccountSettings, Settings
 from ingest_pipeline.stages.progress import Progress, silent
 from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, state
@@ -24,6 +25,8 @@ from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
 from ingest_pipeline.validation.contract import CONTRACT_VERSION
+
+UNLOCK = "unlock"
 
 
 def hints_for(account: str | None, subject: str | None, settings: Settings, decided: Decisions) -> Hints:
@@ -54,18 +57,24 @@ def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> Non
         batches.reopen(connection, batches.current(connection))
 
 
-def run(workspace: Workspace, span: Span | None, progress: Progress = silent) -> None:
+def run(
+    workspace: Workspace, span: Span | None, progress: Progress = silent, keyring: Keyring | None = None
+) -> None:
     with workspace.database.write() as connection:
         reopen_if_grounds_changed(connection, workspace.settings)
         waiting = batches.current(connection, span, state=batches.NEW)
         decided = decisions.load(connection) if waiting else Decisions()
     for done, batch in enumerate(waiting):
         progress("extraction_batch", done, len(waiting))
-        with workspace.database.read() as connection:
-            document = documents.get(connection, batch.sha256)
-            hints = better_hints(connection, batch, document, workspace.settings, decided)
-        if hints:
-            _read_again(workspace, batch, document, hints, decided)
+        improve(workspace, batch, decided, keyring or Keyring())
+
+
+def improve(workspace: Workspace, batch: Batch, decided: Decisions, keyring: Keyring) -> None:
+    with workspace.database.read() as connection:
+        document = documents.get(connection, batch.sha256)
+        hints = better_hints(connection, batch, document, workspace.settings, decided)
+    if hints:
+        _read_again(workspace, batch, document, hints, decided, keyring)
 
 
 def better_hints(
@@ -84,24 +93,32 @@ def better_hints(
 
 
 def _read_again(
-    workspace: Workspace, batch: Batch, document: Document, hints: Hints, decided: Decisions
+    workspace: Workspace, batch: Batch, document: Document, hints: Hints, decided: Decisions, keyring: Keyring
 ) -> None:
     is_intact = workspace.store.integrity(document.stored_path, document.sha256) == Integrity.OK
-    found = extract_file(workspace.store.root / document.stored_path, hints) if is_intact else []
+    found = (
+        keyring.read(workspace.store.root / document.stored_path, hints, batch.filename) if is_intact else []
+    )
     with workspace.database.write() as connection:
-        if batches.get(connection, batch.id).state != batches.NEW:
+        if batches.get(connection, batch.id).state != batch.state:
             return
-        if len(found) == batch.parts:
+        if is_locked(found):
+            remedy = "Give its password once more: it is never kept."
+            _block(connection, batch, LOCKED, f"is locked. {remedy}", UNLOCK)
+        elif len(found) == batch.parts:
             extraction = with_corrections(found[batch.part], batch.subject, decided)
+            queries.replace(connection, batch.query_scope, [])
             batches.replace(connection, batch, document, extraction, hints)
         else:
-            _block(connection, batch, "reads differently now" if is_intact else "is missing or changed")
+            fault = "reads differently now" if is_intact else "is missing or changed"
+            _block(connection, batch, "cannot-read-again", f"{fault}. Send it again.")
 
 
-def _block(connection: Connection, batch: Batch, fault: str) -> None:
+def _block(connection: Connection, batch: Batch, code: str, fault: str, *answers: str) -> None:
     question = Question(
-        code="cannot-read-again",
-        message=f"{batch.filename}: it must be read again, but its stored copy {fault}. Send it again.",
+        code=code,
+        message=f"{batch.filename}: it must be read again, but its stored copy {fault}",
+        answers=answers,
         span=batch.span,
         subjects=(batch.subject,),
         batch_id=batch.id,

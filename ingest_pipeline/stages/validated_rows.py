@@ -13,6 +13,7 @@ from ingest_pipeline.model.query import Outcome, Query, Status, Verdict
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Document
 from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.reading.errors import LOCKED
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages import extraction_batch
 from ingest_pipeline.stages.progress import Progress, silent
@@ -29,6 +30,7 @@ _ANSWERS = {
     "unknown-account": ("ACCOUNT",),
     "date-order": ("day-first", "month-first"),
     "sign": ("spending-negative", "spending-positive"),
+    LOCKED: (extraction_batch.UNLOCK,),
 }
 
 

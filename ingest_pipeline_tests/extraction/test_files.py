@@ -173,7 +173,7 @@ def test_a_record_that_lacks_a_figure_is_queried(extract, data):
         (b"", "empty-file"),
         (b"\xef\xbb\xbf\r\n\r\n", "empty-file"),
         (bytes(range(256)), "unknown-format"),
-        (b"%PDF-1.7\n1 0 obj", "unknown-format"),
+        (b"%PDF-1.7\n1 0 obj", "damaged-file"),
         (zipped({"june.csv": CSV}), "unknown-format"),
         (b"Dear A Sample,\nThank you.\n", "no-statement"),
         (xlsx()[:-200], "damaged-file"),
