@@ -31,7 +31,7 @@ def score_statements(
     path: Path, printed: Printed, *, password: str | None = None, likeness: int = 100
 ) -> Score:
     """`likeness` is how near, out of 100, each description must be."""
-    found = inspect_file(path, password=password) if password else inspect_file(path)
+    found = inspect_file(path, password=password)
     faults, wrong = [], False
     if len(found) != len(printed.truth):
         faults.append(f"{len(found)} documents for {len(printed.truth)}")
