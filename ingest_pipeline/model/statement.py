@@ -85,7 +85,9 @@ def _values(column: pa.Array) -> list[Any]:
     """Through NumPy where that is exact, because it is several times quicker than `to_pylist`."""
     if column.null_count == len(column):
         return [None] * len(column)
-    if column.null_count or pa.types.is_list(column.type):
+    if pa.types.is_list(column.type):  # a box, which must be hashable
+        return [box and tuple(box) for box in column.to_pylist()]
+    if column.null_count:
         return list(column.to_pylist())
     return list(column.to_numpy(zero_copy_only=False).tolist())
 
