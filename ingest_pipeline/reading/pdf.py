@@ -1,8 +1,9 @@
 """A PDF as pages of words: from each page's text layer where that can be trusted, and otherwise by OCR."""
 
 import mmap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from threading import RLock
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import pypdfium2 as pdfium
 
-from ingest_pipeline.model.page import Page
+from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.errors import Unreadable, damaged, locked
 from ingest_pipeline.reading.pdf_drawing import Drawing
@@ -49,12 +50,18 @@ def _shared_out(source: Source, numbers: range) -> Iterator[Page | None]:
     for found in pool.in_order(calls):
         if isinstance(found, Unreadable):
             raise found
-        yield from found
+        yield from (page and replace(page, words=list(map(Word, *columns))) for page, columns in found)
 
 
-def _texts(source: Source, numbers: range) -> list[Page | None]:
+def _texts(source: Source, numbers: range) -> list[tuple[Page | None, list[Any]]]:
+    """Each page with its words apart, as columns, which cross between processes several times faster."""
     with _opened(source) as (document, _):
-        return [_text(document, number) for number in numbers]
+        pages = (_text(document, number) for number in numbers)
+        return [(page and replace(page, words=[]), _columns(page.words if page else [])) for page in pages]
+
+
+def _columns(words: Sequence[Word]) -> list[Any]:
+    return list(zip(*words, strict=True)) or [()] * len(Word._fields)
 
 
 def _text(document: Any, number: int) -> Page | None:
