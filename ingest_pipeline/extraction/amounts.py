@@ -26,13 +26,13 @@ _SYMBOLS = {
     "NZ$": "NZD",
     "zł": "PLN",
 }
-_UNIT = rf"{_CODES}|[A-Z]{{0,2}}\$|[£€¥₹]|kr\.?|zł|Kč"
+UNIT = rf"{_CODES}|[A-Z]{{0,2}}\$|[£€¥₹]|kr\.?|zł|Kč"
 _SIDES = {"cr": 1, "c": 1, "h": 1, "dr": -1, "db": -1, "d": -1, "od": -1, "s": -1}
 
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{_CODES}|[A-Z]{{0,2}}\$|zł)(?![A-Za-z])|[£€₹]")
 _DECORATED = re.compile(
-    rf"(?P<before>(?:[\s(+-]|{_UNIT}|CR|DR)*)(?P<number>[.,]?\d(?:[\d.,'’\s]*\d)?)(?:[.,]-{{1,2}})?"
-    rf"(?P<after>(?:[\s)+-]|{_UNIT})*)(?P<side>{'|'.join(_SIDES)})?\.?",
+    rf"(?P<before>(?:[\s(+-]|{UNIT}|CR|DR)*)(?P<number>[.,]?\d(?:[\d.,'’\s]*\d)?)(?:[.,]-{{1,2}})?"
+    rf"(?P<after>(?:[\s)+-]|{UNIT})*)(?P<side>{'|'.join(_SIDES)})?\.?",
     re.IGNORECASE,
 )
 _DASHES = str.maketrans("−–—‐‑", "-----", "\u200e\u200f\ufeff")

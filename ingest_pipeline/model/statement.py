@@ -100,6 +100,15 @@ class Excluded:
     reason: str  # such as "pending" or "declined"
 
 
+@dataclass(frozen=True, slots=True)
+class Paging:
+    """What a printed statement shows of its own pages."""
+
+    count: int | None = None  # the 4 of "Page 1 of 4"
+    missing: tuple[int, ...] = ()  # by their printed numbers
+    runs_on: bool = False  # it ends by carrying a balance forward, and states no closing balance
+
+
 @dataclass(frozen=True, kw_only=True)
 class Statement(Extraction):
     """One account in one currency. Periods, balances and totals are as stated, never worked out."""
@@ -117,6 +126,7 @@ class Statement(Extraction):
     closing_minor: int | None = None
     total_in_minor: int | None = None
     total_out_minor: int | None = None  # negative
+    paging: Paging | None = None  # None for an export
 
     @cached_property
     def span(self) -> Span | None:

@@ -7,7 +7,7 @@ from ingest_pipeline.validation.gate import Uncheckable
 from ingest_pipeline.validation.statement.checks import check_statement
 
 # Raise this when a check changes, so that stored verdicts are made again.
-CONTRACT_VERSION = 1
+CONTRACT_VERSION = 2
 
 
 def validate(extraction: Extraction) -> Verdict:

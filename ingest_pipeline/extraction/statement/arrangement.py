@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest_pipeline.extraction.statement.arrays import Figures, Ints
-from ingest_pipeline.extraction.statement.chain import Fit, fit, linked_order, row_orders
+from ingest_pipeline.extraction.statement.chain import Fit, fit, linked_order, rises_and_falls, row_orders
 from ingest_pipeline.extraction.statement.evidence import Figure, Placed, place_balances
 from ingest_pipeline.extraction.statement.vocabulary import Profile
 
@@ -34,6 +34,7 @@ class Printed:
     fees: Figures
     balances: Figures
     stated: Sequence[Figure]
+    balances_marked: bool  # with CR, DR or OD, so their signs are already the holder's
 
     def arranged(self, order: Ints, fee_factor: int, sense: int) -> Arrangement:
         newest_first = len(order) > 1 and 2 * np.count_nonzero(np.diff(order) < 0) >= len(order)
@@ -71,6 +72,21 @@ def _candidates(printed: Printed, profile: Profile) -> Iterator[Arrangement]:
         linked = linked_order(likeliest, printed.movements(fee_factors[0]), printed.balances)
         if linked is not None:
             yield printed.arranged(linked, fee_factors[0], 1)
+
+
+def order_is_open(printed: Printed, chosen: Arrangement) -> bool:
+    """Whether one day's rows add up just as well in reverse, from another opening balance."""
+    if chosen.faults or any(rises_and_falls(printed.days)) or not chosen.fit.held:
+        return False
+    other = printed.arranged(chosen.order[::-1], chosen.fee_factor, chosen.sense)
+    return other.faults == 0 and _start(printed, other) != _start(printed, chosen)
+
+
+def _start(printed: Printed, arranged: Arrangement) -> list[int]:
+    """The opening balance that the first running balance implies, if there is one."""
+    balances = arranged.placed.balances.at(arranged.order)
+    moved = np.cumsum(printed.movements(arranged.fee_factor)[arranged.order] * arranged.sense)
+    return list((balances.values - moved)[balances.known][:1])
 
 
 def fee_is_open(printed: Printed, chosen: Arrangement) -> bool:

@@ -10,7 +10,7 @@ from ingest_pipeline.extraction.amounts import amount_parser
 from ingest_pipeline.extraction.dates import Order
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.accounts import Part
-from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open
+from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open, order_is_open
 from ingest_pipeline.extraction.statement.arrays import (
     SLICE_ROWS,
     Figures,
@@ -38,7 +38,6 @@ from ingest_pipeline.extraction.statement.movements import (
 from ingest_pipeline.extraction.statement.signs import Clues, Sign, choose_sign
 from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.money import DecimalMark, exponent, format_minor
-from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Place, Query, Status
 from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
 
@@ -62,7 +61,8 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
         evidence.add(stated, parse)
     entries, excluded = take_unbooked(part.entries, part.pending_lines)
     entries = take_evidence(entries, parse, evidence)
-    printed, sides_shown = _read(entries, evidence, parse, conventions.date_order, period)
+    days = days_of(entries["date"], conventions.date_order, noted.calendar_in(part.notes, conventions.date_order))
+    printed, sides_shown = _read(entries, evidence, parse, days, bool(_is_card(part, conventions.hints)))
     chosen = arrange(printed, part.columns.profile)
     sign = _sign(part, conventions, entries, printed, chosen, sides_shown)
     balance_sign = _balance_sign(part, conventions.hints, printed, chosen, sign)
@@ -76,6 +76,7 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
         *([] if sign.settled else [_sign_query(printed, sign, part.currency)]),
         *([] if chosen.fit.proved else _column_doubts(part, entries)),
         *_fee_doubts(part, printed, chosen),
+        *_order_doubts(printed, chosen),
         *_currency_doubts(part),
     ]
     statement = Statement(
@@ -98,7 +99,7 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
 
 
 def _read(
-    entries: pa.Table, evidence: Evidence, parse: Parse, order: Order, period: Span | None
+    entries: pa.Table, evidence: Evidence, parse: Parse, days: Figures, is_card: bool
 ) -> tuple[Printed, bool]:
     amounts, sides_shown = read_movements(entries, parse)
     fees = read_fees(entries, parse)
@@ -107,11 +108,11 @@ def _read(
     sides = marked_sides(entries["balance"]) if balances.known.any() else np.zeros(len(entries), np.int64)
     marks = {*np.unique(sides).tolist(), *(figure.side for figure in stated)}
     unmarked = count(balances.known & (sides == 0) & (balances.values > 0))
+    unmarked += is_card and any(figure.minor > 0 and not figure.side for figure in stated)
     if marks == {0, 1} and unmarked and not (balances.values < 0).any():
         # Where only credit balances are marked, as on a card, the rest are debts.
         balances = balances.times(np.where(sides == 0, -1, 1))
         stated = [figure if figure.side else figure._replace(minor=-figure.minor) for figure in stated]
-    days = days_of(entries["date"], order, period)
     printed = Printed(
         lines=np.array(entries["line"], dtype=np.int64),
         days=_carried_down(days, entries) if balances.known.any() else days,
@@ -119,6 +120,7 @@ def _read(
         fees=fees,
         balances=balances,
         stated=stated,
+        balances_marked=bool(marks - {0}),
     )
     return printed, sides_shown
 
@@ -156,6 +158,8 @@ def _sign(
     else:
         known = "negative" if conventions.route in _HOLDER_SIGNED_ROUTES else columns.profile.spending
         sign = choose_sign(clues, known=known, hint=hints.spending)
+        if is_card and not sign.settled and _is_debt(printed, chosen, sign):
+            sign = sign._replace(settled=True)
         if shown and not hints.spending and clues.lean("spending") >= clues.lean("income"):
             return sign._replace(settled=False)
     # A balance that rises with spending is a card's debt. Anywhere else, the columns may be back to front.
@@ -165,8 +169,19 @@ def _sign(
     return sign
 
 
+def _is_debt(printed: Printed, chosen: Arrangement, sign: Sign) -> bool:
+    """Whether a card's proved balances, read this way, are what they nearly always are: money owed."""
+    ends = [chosen.placed.opening, chosen.placed.closing]
+    owed = [end * sign.factor * chosen.sense for end in ends if end is not None]
+    moved = printed.amounts.values.sum() != 0
+    return chosen.fit.proved and bool(moved) and len(owed) == 2 and max(owed) <= 0 and min(filter(None, ends), default=0) > 0
+
+
 def _balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangement, sign: Sign) -> int:
-    if chosen.fit.held or chosen.fit.broken:
+    if printed.balances_marked:
+        return 1
+    shows_direction = printed.balances.known.any() or printed.movements(chosen.fee_factor).sum() != 0
+    if (chosen.fit.held and shows_direction) or (chosen.fit.broken and not _is_card(part, hints)):
         return sign.factor * chosen.sense
     # One balance alone shows no direction, and a card's is nearly always a debt.
     stated = np.append(printed.balances.values, [figure.minor for figure in printed.stated])
@@ -257,6 +272,15 @@ def _fee_doubts(part: Part, printed: Printed, chosen: Arrangement) -> Iterator[Q
             "Check one against the bank, or export the file with its running balance."
         )
         yield Query("columns", message, Status.REVIEW)
+
+
+def _order_doubts(printed: Printed, chosen: Arrangement) -> Iterator[Query]:
+    if order_is_open(printed, chosen):
+        message = (
+            "The rows are all of one day and add up from the top or from the bottom, with different opening "
+            "balances. They were read from the top. Check the opening balance, or export a longer period."
+        )
+        yield Query("row-order", message, Status.REVIEW)
 
 
 def _currency_doubts(part: Part) -> Iterator[Query]:

@@ -11,7 +11,7 @@ from ingest_pipeline.extraction.amounts import amount_parser, decimal_mark
 from ingest_pipeline.extraction.dates import ORDERS, Order, find_dates, read_date
 from ingest_pipeline.extraction.statement.arrays import Figures, distinct, figures, matching
 from ingest_pipeline.extraction.statement.chain import rises_and_falls
-from ingest_pipeline.extraction.statement.notes import period_in, texts_of
+from ingest_pipeline.extraction.statement.notes import calendar_in, period_in, texts_of
 from ingest_pipeline.model.extraction import DateOrder
 from ingest_pipeline.model.money import DecimalMark
 from ingest_pipeline.model.period import Span, spell
@@ -50,8 +50,9 @@ def choose_date_order(
     """`custom` is the order usual where the account is held. It counts only when there is no hint."""
     texts = distinct(dates)
     periods = {order: period_in(notes, order) for order in ORDERS}
+    years = {order: calendar_in(notes, order) for order in ORDERS}
     read = {
-        order: {t: day for t in texts if (day := read_date(t, order, periods[order]))} for order in ORDERS
+        order: {t: day for t in texts if (day := read_date(t, order, years[order]))} for order in ORDERS
     }
     first, second = read.values()
     if doubt := _year_first_doubt(texts, max(first, second, key=len)):
@@ -64,7 +65,7 @@ def choose_date_order(
     if first == second and periods["day-first"] == periods["month-first"]:
         return DateChoice("day-first")
     in_period = [bool(span) and all(map(span.holds, read[o].values())) for o, span in periods.items() if span]
-    in_sequence = [min(rises_and_falls(days_of(dates, order, periods[order]))) == 0 for order in ORDERS]
+    in_sequence = [min(rises_and_falls(days_of(dates, order, years[order]))) == 0 for order in ORDERS]
     shown = (_only(in_period) if len(in_period) == 2 else None) or _only(in_sequence)
     expected = profile or hint or custom
     if shown and expected in (shown, None):

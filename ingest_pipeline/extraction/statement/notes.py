@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.amounts import currency_in, is_amount
@@ -13,9 +14,10 @@ from ingest_pipeline.reading.grid import Line
 FIGURE_LABELS = ("opening", "closing", "balance", "total_in", "total_out", "turnover", "total")
 
 _LONGEST_NOTE = 300
-_IBAN = r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b"
+_DAYS_AFTER_ISSUE = 34  # some statements are dated by their first day
+IBAN = r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3})?\b"
 _SORT_CODE_AND_NUMBER = r"\b\d\d[- ]?\d\d[- ]?\d\d[- /]+\d{8}\b"
-_ACCOUNT = re.compile(f"{_IBAN}|{_SORT_CODE_AND_NUMBER}")
+_ACCOUNT = re.compile(f"{IBAN}|{_SORT_CODE_AND_NUMBER}")
 _NUMBER = re.compile(r"[*xX•\d][*xX•\d -]{2,}\d")
 _CARD = re.compile(r"[3-6]\d{14,15}|[3-6]\d{3,5}[*xX•]{4,10}\d{4,5}|[*xX•]{11,12}\d{4,5}")
 _LABEL_THEN_FIGURE = re.compile(r"([^\d£€$(+-]{3,}?) +([£€$(+-]*[\d*].*)")
@@ -125,6 +127,13 @@ def period_texts(notes: Sequence[Line]) -> list[tuple[str, str]]:
             periods += [(start, days[0])] if start and ends else []
             start = days[0] if starts else None
     return periods
+
+
+def calendar_in(notes: Sequence[Line], order: Order) -> Span | None:
+    """The days that a date with no year may be: the period, or the year up to the statement's date."""
+    issued = (read_date(text, order) for text in _values(notes, "issued"))
+    spans = (Span(day - timedelta(364 - _DAYS_AFTER_ISSUE), day + timedelta(_DAYS_AFTER_ISSUE)) for day in issued if day)
+    return period_in(notes, order) or next(spans, None)
 
 
 def period_in(notes: Sequence[Line], order: Order) -> Span | None:

@@ -35,6 +35,7 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", letters)) or letters
 
 
+@cache
 def pattern(listed: str) -> str:
     """A regular expression for any of the listed words, which both Python and Arrow can run."""
     words = (
@@ -58,12 +59,20 @@ def meaning(text: str, section_name: str) -> str | None:
     return next((key for key, listed in section(section_name).items() if fits(plain(text), listed)), None)
 
 
+@cache
 def phrase(name: str) -> str:
     return rf"\b{pattern(section('phrases')[name])}\b"
 
 
 def mentions(text: str, name: str) -> bool:
     return re.search(phrase(name), plain(text)) is not None
+
+
+@lru_cache(maxsize=4096)
+def kinds_in(text: str, section_name: str) -> list[str]:
+    """The keys, in a section of words.toml, that list a phrase found in this text."""
+    listed = section(section_name).items()
+    return [key for key, words in listed if re.search(rf"\b{pattern(words)}\b", plain(text))]
 
 
 def other_kind(headings: Sequence[str], titles: Sequence[str]) -> str | None:

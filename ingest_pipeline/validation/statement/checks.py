@@ -12,6 +12,7 @@ from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
 from ingest_pipeline.validation.statement.balances import check_balances
 from ingest_pipeline.validation.statement.dates import check_dates
+from ingest_pipeline.validation.statement.pages import check_pages, check_proof
 
 _IN_RANGE = rule("in-range", lambda minor: minor.between(-MAX_MINOR, MAX_MINOR).fillna(True))
 
@@ -57,6 +58,8 @@ def check_statement(statement: Statement) -> list[Verdict]:
     return [
         Verdict({}, (*_emptiness(statement), *undated)),
         arithmetic,
+        check_pages(statement, arithmetic),
+        Verdict({}) if arithmetic.queries else check_proof(statement, frame),
         check_dates(statement, frame["date"].dropna()),
         _check_currency(statement.currency),
     ]

@@ -19,6 +19,7 @@ from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
 EARLIEST = dt.date(1990, 1, 1)
 DAYS_AHEAD = 7  # a payment made before a bank holiday weekend is dated after it
 DAYS_OUTSIDE_PERIOD = 31
+DAYS_AFTER_PRINTING = 4  # a printed statement closes with its period, give or take a long weekend
 DAYS_OUT_OF_ORDER = 62
 DAYS_APART = 330  # a first or last row this far from a busy account's other rows has the wrong year
 
@@ -27,6 +28,7 @@ DATES = pa.DataFrameSchema(
         "day": pa.Column("int64", rule("too-old", lambda day: day >= _number(EARLIEST))),
         "ahead": pa.Column("int64", rule("future", lambda days: days <= DAYS_AHEAD)),
         "outside": pa.Column("int64", rule("outside", lambda days: days <= DAYS_OUTSIDE_PERIOD)),
+        "late": pa.Column("int64", rule("outside", lambda days: days <= DAYS_AFTER_PRINTING)),
         "back": pa.Column("int64", rule("out-of-order", lambda days: days <= DAYS_OUT_OF_ORDER)),
         "apart": pa.Column("int64", rule("apart", lambda days: days < DAYS_APART)),
     },
@@ -74,6 +76,7 @@ def _measures(statement: Statement, days: "pd.Series[int]") -> pd.DataFrame:
             "day": days,
             "ahead": days - _number(today()),
             "outside": (days - within).abs(),
+            "late": days - within if statement.paging else 0,
             "back": -forward,
             "apart": 0,
         }

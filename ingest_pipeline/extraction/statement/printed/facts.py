@@ -1,0 +1,153 @@
+"""What the notes on a page state: balances, totals, the account, the period and the currency."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ingest_pipeline.extraction.dates import ORDERS, read_date
+from ingest_pipeline.extraction.statement.notes import IBAN, is_card_number
+from ingest_pipeline.extraction.statement.printed.sheets import Note
+from ingest_pipeline.extraction.statement.printed.spotting import (
+    DATE_IN_TEXT,
+    dates_in,
+    is_figure,
+    page_label,
+    tidy_date,
+    tidy_figure,
+)
+from ingest_pipeline.extraction.statement.vocabulary import mentions
+from ingest_pipeline.model.page import Word
+from ingest_pipeline.reading.layout import overlap
+
+ACCOUNT_KINDS = ("sort_code", "number", "iban", "card")
+
+_STACKED = 3.2  # the furthest that a label stands above its value, in heights of the text
+_TO = r" ?(?:[-–—]|(?i:to|through|thru|until|and|au|bis|tot|t/m)):? ?"
+_PERIOD = re.compile(rf"(?P<start>{DATE_IN_TEXT}|(?<![\w/.-])\d\d?(?:st|nd|rd|th)?){_TO}(?P<end>{DATE_IN_TEXT})")
+_SORT_CODE = re.compile(r"(?<![\d-])\d\d[- ]?\d\d[- ]?\d\d(?![\d-])")
+_NUMBER = re.compile(r"(?<![\w.,/])(?:[A-Z]{2}(?=\d))?[\d*xX•][\d*xX• -]{2,}\d(?![\w/]|[.,]\d)")
+_ACCOUNT_LABEL = re.compile(
+    r"(?:acc(?:oun)?t|a/c|card|membership)(?:number|no\.?|#|ending(?:in)?)?[:#—–-]*$|numerodecompte:?$|numérodecompte:?$"
+    r"|kontonummer:?$|rekeningnummer:?$"
+)
+
+
+class Fact(NamedTuple):
+    kind: str  # a label, a kind of account number, "period", "issued", "day", "currency", or "figure"
+    text: str
+    page: int
+    top: float
+    day: str = ""  # a balance's date, or the end of a period
+    is_stacked: bool = False  # under its label, as in a table of several accounts
+
+
+def facts_in(note: Note, above: Sequence[Note]) -> Iterator[Fact]:
+    """`above` holds the notes just before this one on its page."""
+    phrases = note.phrases
+    for place, phrase in enumerate(phrases):
+        if not re.search(r"\d", phrase.text):
+            continue
+        before = [each for each in phrases[max(place - 2, 0) : place] if len(each.text) > 3 or not each.text.isupper()]
+        over = _over(phrase, above)
+        if is_figure(phrase.text):
+            yield _figure(note.page, phrase, before, over)
+            continue
+        lead = before[-1].text if before and not re.search(r"\d", before[-1].text) else ""
+        for kind, text, day in _stated(phrase.text, lead, over[0] if over else ""):
+            yield Fact(kind, text, note.page, phrase.top, day)
+    line = " ".join(phrase.text for phrase in phrases)
+    if len(phrases) > 1 and not any(_period(phrase.text) for phrase in phrases) and (period := _period(line)):
+        yield Fact("period", period[0], note.page, phrases[0].top, period[1])
+
+
+def _over(phrase: Word, above: Sequence[Note]) -> list[str]:
+    """The phrases stacked over this one, nearest first."""
+    stack, below = [], phrase
+    for note in reversed(above):
+        if below.top - note.phrases[0].top > _STACKED * (phrase.bottom - phrase.top):
+            break
+        if over := [each for each in note.phrases if overlap(each, phrase) > 0]:
+            below = over[0]
+            if is_figure(below.text):
+                break
+            stack.append(below.text)
+    return stack
+
+
+def _figure(page: int, figure: Word, before: list[Word], over: list[str]) -> Fact:
+    texts = [phrase.text for phrase in before if re.search(r"\w", phrase.text)]
+    beside = [] if not texts or is_figure(texts[-1]) else [" ".join(texts), texts[-1]]
+    stacked = [" ".join(reversed(over[:lines])) for lines in (3, 2, 1) if len(over) >= lines]
+    for text in (*beside, *stacked):
+        if label := page_label(text):
+            day = next(iter(dates_in(text)), "")
+            return Fact(label, tidy_figure(figure.text), page, figure.top, day, text not in beside)
+    is_total = bool(beside) and re.match(r"(?i)total", beside[-1])
+    return Fact("part" if is_total else "figure", tidy_figure(figure.text), page, figure.top)
+
+
+@lru_cache(maxsize=1024)
+def _stated(text: str, lead: str, over: str) -> list[tuple[str, str, str]]:
+    found = [(kind, number, "") for kind, number in _accounts(text, lead, over)]
+    if period := _period(text):
+        return found if mentions(lead, "other_period") else [*found, ("period", *period)]
+    for day in filter(_has_year, dates_in(text)):
+        rest = text.replace(day, "").strip(" :")
+        label = rest or lead or over
+        is_issue = len(label.split()) < 7 and mentions(label, "statement_date") and "due" not in label.lower()
+        is_next = mentions(label, "other_period")
+        found.append(("issued" if is_issue and not is_next else "aside_day" if rest else "day", day, ""))
+        if not is_next and len(label.split()) < 4 and mentions(label, "period_start") != mentions(label, "period_end"):
+            found.append(("start" if mentions(label, "period_start") else "end", day, ""))
+    return found
+
+
+def _has_year(day: str) -> bool:
+    return any(read_date(day, order) for order in ORDERS)
+
+
+@lru_cache(maxsize=1024)
+def _period(text: str) -> tuple[str, str] | None:
+    """The first and last day. The first may leave its year, or its month too, to the last."""
+    for start in (word.start() for word in re.finditer(r"\b\w", text[:120])):
+        found = _PERIOD.match(text, start)
+        if not found or not _has_year(found["end"]) or not (tidy_date(found["start"]) or len(found["start"]) < 5):
+            continue
+        if mentions(text[:start], "other_period") or len(text[:start].split()) > 8:
+            return None
+        first, last = found["start"], found["end"]
+        if not tidy_date(first):
+            first = re.sub(r"^\d\d?(?:st|nd|rd|th)?", first, last) if last[0].isdigit() else ""
+        if first and not _has_year(first):
+            first = _with_year(first, last)
+        return (first, last) if first else None
+    return None
+
+
+def _with_year(first: str, last: str) -> str:
+    end = read_date(last) or read_date(last, "month-first")
+    assert end is not None
+    spellings = [f"{first}{'/' if '/' in first else ' '}{year}" for year in (end.year, end.year - 1)]
+    return next((text for text in spellings if (day := read_date(text)) and day <= end), "")
+
+
+def _accounts(text: str, lead: str, over: str) -> Iterator[tuple[str, str]]:
+    if len(text.split()) > 14 or mentions(f"{lead} {text}", "other_account"):
+        return
+    if iban := re.search(IBAN, text) or re.search(r"(?<=IBAN: )[A-Z]{2}[A-Z\d ]{10,}\d", text):
+        yield "iban", iban[0]
+        return
+    for found in _NUMBER.finditer(text):
+        number, before = found[0].strip(" -"), text[: found.start()]
+        labels = [label.replace(" ", "").lower() for label in ([before] if before else [lead, over])]
+        code = _SORT_CODE.match(number)
+        if code and any(re.search(r"sortcode\W*$", label) for label in labels):
+            yield "sort_code", code[0]
+            yield from (("number", rest) for rest in re.findall(r"\b\d{8}\b", number[code.end() :]))
+        elif both := re.fullmatch(r"(\d\d-\d\d-\d\d) (\d{8})", number):
+            yield from (("sort_code", both[1]), ("number", both[2]))
+        elif is_card_number(number) and (re.search(r"\D", number) or any("card" in label for label in labels)):
+            yield "card", number
+        elif any(map(_ACCOUNT_LABEL.search, labels)) and len(number) > 3 and not tidy_date(number):
+            yield "card" if any(re.search("card", label) for label in labels) else "number", number

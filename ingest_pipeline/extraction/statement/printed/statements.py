@@ -1,0 +1,139 @@
+"""Tries the few readings that a printed statement allows, and keeps the one that adds up."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ingest_pipeline.extraction.amounts import side_of as marked_side
+from ingest_pipeline.extraction.statement.arrays import Figures
+from ingest_pipeline.extraction.statement.chain import fit
+from ingest_pipeline.extraction.statement.interpret import interpret
+from ingest_pipeline.extraction.statement.printed import summary
+from ingest_pipeline.extraction.statement.printed.entries import Entry, entries_of
+from ingest_pipeline.extraction.statement.printed.grids import Reading, Sheet, about, side_of, write
+from ingest_pipeline.extraction.statement.printed.kinds import kind_of
+from ingest_pipeline.extraction.statement.printed.paging import paging_of
+from ingest_pipeline.extraction.statement.printed.parts import Part, parts_of
+from ingest_pipeline.extraction.statement.printed.sheets import Mark, sort_pages
+from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.page import Page
+from ingest_pipeline.model.query import Query, Status
+from ingest_pipeline.model.statement import ROW_SCHEMA, Paging, Rows, Statement
+
+_IS_CARD = {"card": True, "bank": False}
+
+
+def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
+    """A Statement for each account and period, or nothing when the pages hold none."""
+    sheets = sort_pages(pages)
+    pagings = dict(zip(sheets.numbers, paging_of(list(sheets.numbers.values())), strict=True))
+    found: list[Extraction] = []
+    when: list[list[str]] = []
+    rows = 0
+    for part in parts_of(sheets):
+        entries = entries_of(part.runs)
+        kind = kind_of(part, entries) or ("unsure" if found and entries else None)
+        if kind is None:
+            continue
+        told = replace(hints, is_card=_IS_CARD.get(kind, hints.is_card))
+        heading = about(part, bool(told.is_card))
+        # A second account in a file may leave the period to the first.
+        when = [line for line in heading if line[0] in ("Period", "Statement date")] or when
+        heading += [line for line in when if line not in heading]
+        if statement := _best(part, entries, heading, told, sheets.is_scan, rows + 1):
+            paging = _paging(part, [pagings[page] for page in part.pages])
+            doubts = (*statement.queries, *_year_doubts(part, entries, statement))
+            found.append(replace(statement, paging=paging, queries=doubts))
+            rows += len(entries)
+    return found
+
+
+def _best(
+    part: Part, entries: list[Entry], heading: list[list[str]], hints: Hints, is_scan: bool, first_row: int
+) -> Statement | None:
+    first = None
+    for reading in _readings(part, entries, bool(hints.is_card)):
+        sheet = write(part, reading, heading, is_card=bool(hints.is_card), is_scan=is_scan, first_row=first_row)
+        for statement in interpret(sheet.grid, hints)[:1]:
+            if not isinstance(statement, Statement):
+                continue
+            is_whole = len(reading.entries) == len(entries) or statement.closing_minor is not None
+            if _adds_up(statement) and is_whole:
+                return _placed(statement, sheet)
+            first = first or _placed(statement, sheet)
+    return first
+
+
+def _readings(part: Part, entries: list[Entry], is_card: bool) -> Iterator[Reading]:
+    """The likeliest first. Each takes or leaves whole tables, never single rows."""
+    runs = part.runs
+    main = max(runs, key=lambda run: ("balance" in run.frame.roles, len(run.lines)), default=None)
+    alike = [e for e in entries if main and e.run.frame.roles == main.frame.roles]
+    choices = [entries, alike, [entry for entry in alike if not entry.run.is_stray]]
+    for chosen in {len(chosen): chosen for chosen in choices}.values():
+        if _is_by_section(chosen, is_card):
+            yield Reading(entries=chosen, by_section=True)
+        yield Reading(entries=chosen)
+    openings = [fact for fact in summary.balances_of(part) if fact.kind == "opening"]
+    first_day = [e for e in entries if e.dates in (entries[0].dates, {})][:50]
+    if openings and not part.facts("opening"):
+        balances = {summary.size_of(entry.anchor.figures.get("balance", "")) for entry in first_day}
+        if summary.size_of(openings[0].text) in balances:
+            yield Reading(entries=entries, opens_late=True)
+
+
+def _is_by_section(entries: Sequence[Entry], is_card: bool) -> bool:
+    single = [entry for entry in entries if "amount" in entry.anchor.figures]
+    sides = {side_of(entry.run, is_card) for entry in single}
+    if not single or None in sides:
+        return False
+    texts = (entry.anchor.figures["amount"] for entry in single)
+    return len(sides) == 2 or not any(marked_side(text) or {*text} & {*"-−–+("} for text in texts)
+
+
+def _adds_up(statement: Statement) -> bool:
+    amounts, balances = (statement.rows.table[name] for name in ("amount_minor", "balance_minor"))
+    printed = Figures(np.array(balances.fill_null(0), np.int64), np.array(balances.is_valid(), bool))
+    moved = np.array(amounts.fill_null(0), np.int64)
+    holds = fit(moved, printed, statement.opening_minor, statement.closing_minor).proved
+    return holds and not any(query.code == "stated-figure" for query in statement.queries)
+
+
+def _placed(statement: Statement, sheet: Sheet) -> Statement:
+    """With the grid's lines turned back into rows and boxes on pages."""
+    table = statement.rows.table
+    places = [sheet.places[line - 1] for line in table["line"].to_pylist()]
+    for name in ("line", "page", "box"):
+        column = pa.array([getattr(place, name) for place in places], ROW_SCHEMA.field(name).type)
+        table = table.set_column(ROW_SCHEMA.get_field_index(name), name, column)
+    if table["balance_minor"].null_count == len(table) and not table["date"].null_count:
+        table = table.sort_by("date")  # sections each run through the period
+    queries = (replace(q, place=sheet.places[q.place.line - 1]) if q.place.line else q for q in statement.queries)
+    return replace(statement, rows=Rows(table), queries=tuple(queries), excluded=())
+
+
+def _paging(part: Part, pagings: list[Paging]) -> Paging:
+    marks = [item for item in part.items if not isinstance(item, tuple) or isinstance(item, Mark)]
+    last = marks[-1] if marks else None
+    runs_on = isinstance(last, Mark) and last.label == "carried" and not summary.balances_of(part)[1:]
+    paging = next((paging for paging in pagings if paging.missing), pagings[-1])
+    return replace(paging, runs_on=runs_on and not part.facts("closing"))
+
+
+def _year_doubts(part: Part, entries: list[Entry], statement: Statement) -> Iterator[Query]:
+    """A year taken from some date on the page must put the rows close to that date."""
+    from ingest_pipeline.extraction.dates import ORDERS, read_date
+
+    days = [text for entry in entries for text in entry.dates.values()][:1]
+    if statement.period_end or not statement.span or any(read_date(t, o) for t in days for o in ORDERS):
+        return
+    sources = (part.facts("issued") or part.facts("day"))[:1]
+    stated = [day for fact in sources for order in ORDERS if (day := read_date(fact.text, order))]
+    if (sources or part.facts("aside_day")) and not any(abs((d - statement.span.end).days) <= 62 for d in stated):
+        message = (
+            f"The rows give no year and the statement gives no period, so {statement.span.end.year} is a guess. "
+            "Check the dates, and accept them if they are right."
+        )
+        yield Query("year", message, Status.REVIEW, "V4")

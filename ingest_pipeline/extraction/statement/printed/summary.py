@@ -1,0 +1,108 @@
+"""Chooses, from all that a statement says of itself, what the interpreter is told."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ingest_pipeline.extraction.amounts import MARKS, amount_parser, currency_in
+from ingest_pipeline.extraction.statement.printed.facts import Fact
+from ingest_pipeline.extraction.statement.printed.parts import Part
+from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run
+
+_TOTALS = {"total_in": "money_in", "total_out": "money_out"}
+
+
+def size_of(text: str) -> int:
+    """Good only for comparing one printed figure with another."""
+    return abs(next(filter(None, (amount_parser(mark)(text) for mark in MARKS)), 0))
+
+
+def account_of(part: Part, is_card: bool) -> str | None:
+    """The last number named above the rows: a file's first page may list other accounts."""
+    first_row = next((place for place, item in enumerate(part.items) if isinstance(item, Run)), 0)
+    above, rest = Part(part.items[:first_row]), Part(part.items[first_row:])
+
+    def named(kind: str) -> str | None:
+        found = above.facts(kind)
+        on_last_page = [fact for fact in found if fact.page == found[-1].page]
+        return next((fact.text for fact in (*on_last_page, *rest.facts(kind))), None)
+
+    code, number = named("sort_code"), named("number")
+    if is_card:
+        return named("card") or number
+    return f"{code} {number}" if code and number else named("iban") or number
+
+
+def period_of(part: Part) -> tuple[str, str] | None:
+    if stated := part.facts("period"):
+        return stated[0].text, stated[0].day
+    starts, ends = part.facts("start"), part.facts("end")
+    if starts and ends:
+        return starts[0].text, ends[0].text
+    days = [fact.day for fact in balances_of(part) if re.search(r"\d{4}", fact.day)]
+    return (days[0], days[-1]) if len(set(days)) == 2 else None
+
+
+def currency_of(part: Part) -> str | None:
+    """From the headings, the stated balances, or a line that names it."""
+    headings = [box.text for run in part.runs[:1] for box in run.frame.money.values()]
+    lines = (" ".join(phrase.text for phrase in note.phrases) for note in part.notes)
+    named = [line for line in lines if re.search(r"(?i)\bcurrency\b(?! \w+ \w)|^\w{3} (\w+ )?(statement|account)", line)]
+    stated = [fact.text for fact in part.facts("opening", "closing", "total_in", "total_out")]
+    sources = (headings, stated, [line for line in named if len(line) < 60][-1:])
+    return next(filter(None, (currency_in(" ".join(texts)) for texts in sources)), None)
+
+
+def balances_of(part: Part) -> list[Fact]:
+    """The opening and closing balances of the summary. Two that are only dated are taken in their order."""
+    found = []
+    dated = list({fact.day: fact for fact in part.facts("balance") if fact.day}.values())
+    for kind, place in (("opening", 0), ("closing", 1)):
+        stated = part.facts(kind)
+        beside = [fact for fact in stated if not fact.is_stacked]
+        found += beside or stated[:1] or ([dated[place]._replace(kind=kind)] if len(dated) == 2 else [])
+    return found
+
+
+def totals_of(part: Part, is_card: bool) -> dict[str, str]:
+    """The totals paid in and out, unless the statement shows that they cover only some of the rows."""
+    stated: dict[str, dict[int, str]] = {kind: {} for kind in _TOTALS}
+    for kind, text in _stated_totals(part, is_card):
+        stated[kind][size_of(text)] = text
+    # Beside the totals of its pages or sections, the greatest is that of the whole.
+    totals = {kind: texts[max(texts)] for kind, texts in stated.items() if texts}
+    is_split = any(len(texts) > 2 or _is_paged(part, texts) for texts in stated.values())
+    ends = {fact.kind: size_of(fact.text) for fact in balances_of(part)}
+    if len(totals) == len(ends) == 2:
+        net = abs(size_of(totals["total_in"]) - size_of(totals["total_out"]))
+        if net in (abs(ends["closing"] - ends["opening"]), ends["closing"] + ends["opening"]):
+            return totals
+    return {} if is_split or _has_other_sums(part) else totals
+
+
+def _is_paged(part: Part, texts: dict[int, str]) -> bool:
+    return len(texts) == 2 and not part.facts(*_TOTALS)
+
+
+def _stated_totals(part: Part, is_card: bool) -> Iterator[tuple[str, str]]:
+    kinds = {"payments": "total_in" if is_card else "total_out", **{kind: kind for kind in _TOTALS}}
+    facts = part.facts(*kinds)
+    for fact in [fact for fact in facts if not fact.is_stacked] or facts:
+        yield kinds[fact.kind], fact.text
+    for label, cells in (item for item in part.items if isinstance(item, Mark)):
+        if label in kinds and len(cells.figures) == 1:
+            yield kinds[label], next(iter(cells.figures.values()))
+        elif label in ("total", "turnover", *kinds):
+            yield from ((kind, cells.figures[role]) for kind, role in _TOTALS.items() if role in cells.figures)
+
+
+def _has_other_sums(part: Part) -> bool:
+    """Whether fees, interest, cheques or the like are summed apart."""
+    if any(isinstance(item, Mark) and item.label == "part" for item in part.items):
+        return True
+    ends: Sequence[Fact] = [*part.facts("opening")[:1], *part.facts("closing")]
+    return any(
+        size_of(fact.text)
+        for fact in part.facts("figure", "part")
+        for end in ends[1:]
+        if fact.page == ends[0].page == end.page and ends[0].top <= fact.top <= end.top
+    )
