@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ingest_pipeline.extraction.files import extract_files
-from ingest_pipeline.extraction.passwords import Keyring, Password
+from ingest_pipeline.extraction.passwords import Keyring, Password, is_locked
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.query import Verdict
 from ingest_pipeline.validation.contract import validate
@@ -25,5 +25,10 @@ def inspect_files(
 ) -> Iterator[list[tuple[Extraction, Verdict]]]:
     """The same for each file in turn, on every core."""
     files, keyring = [(Path(path), hints) for path in paths], Keyring(password)
-    for (path, _), found in zip(files, extract_files(files, keyring.given), strict=True):
-        yield [(document, validate(document)) for document in keyring.unlocked(found, path, hints, path.name)]
+    for (path, _), judged in zip(files, extract_files(files, keyring.given, _judged), strict=True):
+        found = [document for document, _ in judged]
+        yield _judged(keyring.unlocked(found, path, hints, path.name)) if is_locked(found) else judged
+
+
+def _judged(found: list[Extraction]) -> list[tuple[Extraction, Verdict]]:
+    return [(document, validate(document)) for document in found]

@@ -32,7 +32,7 @@ def statement(canvas):
         ("13 Jun 2025", "EXAMPLE STATIONERS", "12.50", "", "987.50"),
         ("17 Jun 2025", "SAMPLE CUSTOMER", "", "200.00", "1,187.50"),
         ("23 Jun 2025", "EXAMPLE STATIONERS", "7.25", "", "1,180.25"),
-        ("30 Jun 2025", "Balance carried forward", "", "", "1,180.25"),
+        ("30 Jun 2025", "Closing balance", "", "", "1,180.25"),
     ]
     for line, (day, description, *figures) in enumerate(rows):
         y = 700 - 16 * line

@@ -2,15 +2,18 @@
 
 import zipfile
 import zlib
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from ingest_pipeline.extraction.formats import FORMATS
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.errors import Unreadable, damaged
 from ingest_pipeline.reading.source import Source
+
+T = TypeVar("T")
 
 _SEND_AN_EXPORT = "Send the bank's export as CSV, a workbook, OFX, QIF, CAMT.053 or MT940."
 
@@ -19,10 +22,10 @@ _SECONDS_A_FILE, _SECONDS_A_MEGABYTE, _SECONDS_TO_START = 0.01, 1, 0.5
 
 
 def extract_files(
-    files: Sequence[tuple[Path, Hints]], password: str | None = None
-) -> Generator[list[Extraction], None, None]:
-    """`extract_file` for each in turn, in worker processes where there is enough to share out."""
-    reads = [partial(extract_file, path, hints, password) for path, hints in files]
+    files: Sequence[tuple[Path, Hints]], password: str | None, then: Callable[[list[Extraction]], T]
+) -> Generator[T, None, None]:
+    """`extract_file` and `then` for each in turn, in worker processes where there is enough to share out."""
+    reads = [partial(_extract_then, path, hints, password, then) for path, hints in files]
     sizes = [_megabytes(path) for path, _ in files]
     shared = _SECONDS_A_FILE * len(files) + _SECONDS_A_MEGABYTE * (sum(sizes) - max(sizes, default=0))
     if len(files) < 3 or shared < _SECONDS_TO_START:
@@ -30,7 +33,11 @@ def extract_files(
         return
     allowed = (limits.READING_SECONDS + limits.READING_SECONDS_A_MEGABYTE * size for size in sizes)
     for found in pool.in_order(map(pool.Call, reads, allowed)):
-        yield [unreadable(found.code, str(found))] if isinstance(found, Unreadable) else found
+        yield then([unreadable(found.code, str(found))]) if isinstance(found, Unreadable) else found
+
+
+def _extract_then(path: Path, hints: Hints, password: str | None, then: Callable[[list[Extraction]], T]) -> T:
+    return then(extract_file(path, hints, password))
 
 
 def _megabytes(path: Path) -> float:

@@ -103,7 +103,7 @@ def run(
         scratch = cache(lambda: at_the_end.enter_context(workspace.store.scratch()))
         copies = [_copy(workspace, sent, scratch, str(at), decided) for at, sent in enumerate(deliveries)]
         files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
-        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given)))
+        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given, list)))
         for done, copy in enumerate(copies):
             progress("document_index", done, len(copies))
             if isinstance(copy, Arrival):

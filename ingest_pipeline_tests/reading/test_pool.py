@@ -42,6 +42,6 @@ def test_many_files_are_read_as_each_is_alone(file, tmp_path, monkeypatch):
     files = [(path, Hints()) for path in [*paths, tmp_path / "gone"]]
     alone = extract_file(*files[-1])
     monkeypatch.setattr("ingest_pipeline.extraction.files.FORMATS", ())  # so only a worker can read them
-    *found, missing = extract_files(files)
+    *found, missing = extract_files(files, None, list)
     assert [statement.rows.total_minor() for [statement] in found] == [-100 * n - 50 for n in range(60)]
     assert missing == alone
