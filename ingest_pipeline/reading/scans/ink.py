@@ -54,10 +54,20 @@ def evenly_lit(image: Pixels, reach: float) -> Pixels:
     return cv2.divide(image, cv2.resize(paper, image.shape[::-1]), scale=255)
 
 
-def ink_of(lit: Pixels) -> Pixels:
-    """255 where there is print."""
+def ink_of(lit: Pixels, least: int = 150) -> Pixels:
+    """255 where there is print, which is at least everything darker than `least`."""
     level, _ = cv2.threshold(lit[::3, ::3], 0, 255, cv2.THRESH_OTSU)
-    return cv2.threshold(lit, min(max(level, 150), 205), 255, cv2.THRESH_BINARY_INV)[1]
+    return cv2.threshold(lit, min(max(level, least), 205), 255, cv2.THRESH_BINARY_INV)[1]
+
+
+def spaces_in(image: Pixels, cell: Cell) -> list[float]:
+    """The middles of the gaps that are clearly wider than those between letters."""
+    darkest = cell.cut(image, 0, 0).min(0).astype(int)
+    inked = np.flatnonzero(darkest < (darkest.min() + darkest.max()) / 2)
+    gaps = np.diff(inked) - 1
+    usual = np.median(gaps[gaps > 0]) if gaps.any() else 0
+    wide = gaps > max(0.3 * cell.height, 2.2 * usual)
+    return list(cell.left + inked[:-1][wide] + 1 + gaps[wide] / 2)
 
 
 def marks_in(ink: Pixels) -> Marks:
@@ -99,6 +109,8 @@ def _dark_on_light(image: Pixels, letter: float) -> Pixels:
         area = np.s_[top : top + height, left : left + width]
         inside = solid[area] > 0
         core = cv2.erode(solid[area], block(7, 7), borderValue=(0,)) > 0
+        if not core.any():
+            continue
         darkest, ground, lightest = np.percentile(image[area][core], [1, 50, 99.5])
         if ground < 0.72 * paper and lightest - ground > max(30, ground - darkest):
             turned = np.interp(np.arange(256), [ground, lightest], [paper, 0]).astype(np.uint8)
@@ -110,7 +122,9 @@ def cells_in(marks: Marks, letter: float, shape: tuple[int, ...]) -> list[Cell]:
     """Marks joined by bars through their middles, so that lines that nearly touch stay apart."""
     width, height = marks[:, 2], marks[:, 3]
     is_dash = (width >= 0.25 * letter) & (width >= 1.3 * height) & (width < 2 * letter)
-    marks = marks[((height >= 0.5 * letter) | is_dash) & (height < 5 * letter)]
+    is_letter = (height >= 0.45 * letter) | is_dash
+    stops = marks[~is_letter & (np.minimum(width, height) >= 0.14 * letter) & (width < letter)]
+    marks = marks[is_letter & (height < 5 * letter)]
     bars = np.zeros((shape[0] // 2 + 1, shape[1] // 2 + 1), np.uint8)
     for x, y, w, h in marks.tolist():
         reach, half = 0.7 * max(min(h, 2 * letter), letter), 0.2 * min(max(h, 0.7 * letter), 1.5 * letter)
@@ -120,5 +134,8 @@ def cells_in(marks: Marks, letter: float, shape: tuple[int, ...]) -> list[Cell]:
     runs: dict[int, list[tuple[int, int, int, int]]] = {}
     for x, y, w, h in marks.tolist():
         runs.setdefault(int(labels[(y + h // 2) // 2, (x + w // 2) // 2]), []).append((x, y, x + w, y + h))
+    for x, y, w, h in stops.tolist():  # full stops and commas, which stand below the bar
+        if label := int(labels[max(0, int(y - 0.3 * letter)) // 2, x // 2]):
+            runs[label].append((x, y, x + w, y + h))
     cells = (Cell(*np.min(run, 0)[:2].tolist(), *np.max(run, 0)[2:].tolist()) for run in runs.values())
     return [cell for cell in cells if cell.height >= 0.55 * letter]

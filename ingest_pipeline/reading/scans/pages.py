@@ -1,6 +1,5 @@
 """Images to pages of words, with each engine doing what it is best at."""
 
-import os
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,17 +12,19 @@ from PIL import Image
 
 from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Box
+from ingest_pipeline.reading.pool import cores
 from ingest_pipeline.reading.scans import rapid, tesseract
 from ingest_pipeline.reading.scans.ink import Cell, Pixels
 from ingest_pipeline.reading.scans.straighten import Sheet, straighten
 
 Scan = tuple[int, Image.Image, float]  # page number, image, dots an inch
 
-WORKERS = min(os.cpu_count() or 1, 4)  # each holds a page in several forms
+WORKERS = min(cores(), 4)  # each holds a page in several forms
 _SURE_OF_FIGURES = 0.8
 _SURE_OF_WORDS = 0.6
-_POOR_PAGE = 0.4  # the share of cells that Tesseract is unsure of
+_POOR_PAGE = 0.35  # the share of cells that an engine is unsure of
 _MOST_CELLS = 2_000  # more is a picture or a pattern, not print
+_TILL_ROLL = 1.7  # height to width; US legal paper is 1.65
 _LEGIBLE = 0.5
 
 
@@ -63,14 +64,17 @@ def _read_page(number: int, original: Pixels, dpi: float) -> Page:
 
 def _read_plain(sheet: Sheet) -> list[Word] | None:
     """Tesseract is the quicker by far, so it goes first and RapidOCR takes the cells that it doubts."""
-    if sheet.is_photo or len(sheet.cells) > _MOST_CELLS:
+    is_till_roll = sheet.image.shape[0] > _TILL_ROLL * sheet.image.shape[1]
+    if sheet.is_photo or is_till_roll or len(sheet.cells) > _MOST_CELLS:
         return None
-    readings = tesseract.read(sheet.clean, sheet.cells, sheet.letter)
+    readings = tesseract.read(sheet.clean, sheet.cells)
     doubted = [cell for cell in sheet.cells if cell not in readings or not _is_sure(readings[cell])]
-    if len(doubted) >= _POOR_PAGE * len(sheet.cells):
+    poor = _POOR_PAGE * len(sheet.cells)
+    if readings and len(doubted) > poor:
         return None
     readings |= {cell: rapid.read(sheet.clean, cell) for cell in doubted}
-    return _words(readings.values())
+    is_poor = sum(not _is_sure(reading) for reading in readings.values()) >= poor
+    return None if is_poor else _words(readings.values())
 
 
 def _read_poor(sheet: Sheet) -> list[Word]:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ingest_pipeline.model.page import Word
-from ingest_pipeline.reading.scans.ink import Cell, Pixels, block, resized
+from ingest_pipeline.reading.scans.ink import Cell, Pixels, block, resized, spaces_in
 
 _FINDER = "PP-OCRv6_det_small"
 _READER = "PP-OCRv6_rec_small"
@@ -74,14 +74,20 @@ def read(image: Pixels, cell: Cell, margin: float = 0.25, stretch: float = 1) ->
     places = cell.left - across + (steps + 0.5) * line.shape[1] / len(best)
     text = "".join(characters[at] for at in best[steps])
     sure = [float(chances[step].max()) for step, each in zip(steps, text, strict=True) if each.isalnum()]
-    return Reading(_words(text, places.tolist(), cell), min(sure, default=0))
+    return Reading(_words(text, places.tolist(), cell, spaces_in(image, cell)), min(sure, default=0))
 
 
-def _words(text: str, places: list[float], cell: Cell) -> list[Word]:
-    """Parted at spaces, and at gaps between columns that the reader passed over in silence."""
+def _words(text: str, places: list[float], cell: Cell, spaces: list[float]) -> list[Word]:
+    """Parted at spaces, and at gaps that the reader passed over in silence."""
+
+    def is_parted(before: str, start: float, after: str, end: float) -> bool:
+        pair = before + after  # narrow digits and points stand apart even within a number
+        is_wording = pair.isalnum() and not pair.isdigit()
+        return end - start > 1.8 * cell.height or (is_wording and any(start < at < end for at in spaces))
+
     runs: list[list[tuple[str, float]]] = [[]]
     for character, place in zip(text, places, strict=True):
-        if character == " " or (runs[-1] and place - runs[-1][-1][1] > 1.8 * cell.height):
+        if character == " " or (runs[-1] and is_parted(*runs[-1][-1], character, place)):
             runs.append([])
         if character != " ":
             runs[-1].append((character, place))

@@ -50,7 +50,7 @@ def straighten(original: Pixels) -> Sheet:
     image = _levelled(resized(image, scale), marks * (scale / shrink), letter * scale)
     letter *= scale
     clean = cleaned(image, letter)
-    cells = cells_in(marks_in(ink_of(clean)), letter, clean.shape)
+    cells = cells_in(marks_in(ink_of(clean, least=190)), letter, clean.shape)
     if rapid.is_upside_down(clean, cells):
         image, clean = cv2.rotate(image, cv2.ROTATE_180), cv2.rotate(clean, cv2.ROTATE_180)
         down, across = image.shape

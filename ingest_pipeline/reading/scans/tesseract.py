@@ -1,81 +1,67 @@
-"""Tesseract. Its time goes by the length of a line, gaps included, so cells are closed up first."""
+"""Tesseract, given one cell to a line: it spends time on the gaps of a table, and imagines marks in them."""
 
 import os
+import re
 import shutil
-from typing import NamedTuple
 
 import numpy as np
 import pytesseract
 from PIL import Image
 
 from ingest_pipeline.model.page import Word
-from ingest_pipeline.reading.scans.ink import Cell, Pixels
+from ingest_pipeline.reading.scans.ink import Cell, Pixels, spaces_in
 from ingest_pipeline.reading.scans.rapid import Reading
 
 _CONFIG = "--psm 6 --dpi 200 -c tessedit_do_invert=0"
 _SECONDS = 60
+_MARGIN = 5  # pixels of the page around each cell
+_GAP = 24
+_TALLEST = 30_000  # it refuses an image over 32,767 pixels
+_MIXED_UP = re.compile(r"\d[lIOo]|[lIOo]\d|\d[a-z]+\d|[§|_]")  # 3lst, 10f2, §31.12
 
 
-class _Slot(NamedTuple):
-    """A cell, and how far it was moved."""
-
-    cell: Cell
-    across: int
-    down: int
-
-
-def read(image: Pixels, cells: list[Cell], letter: float) -> dict[Cell, Reading]:
-    """Nothing where Tesseract is missing or fails, which leaves the page to the other engine."""
+def read(image: Pixels, cells: list[Cell]) -> dict[Cell, Reading]:
+    """Cells that it could not read are left out: all of them, if it is not installed or fails."""
     if not cells or not shutil.which(pytesseract.pytesseract.tesseract_cmd):
         return {}
+    tops = np.cumsum([_GAP, *(cell.height + _GAP for cell in cells)])
+    if tops[-1] > _TALLEST:
+        return read(image, cells[: len(cells) // 2]) | read(image, cells[len(cells) // 2 :])
+    sheet = np.full((tops[-1], max(cell.width for cell in cells) + 2 * _GAP), 255, np.uint8)
+    for cell, top in zip(cells, tops, strict=False):
+        cut = cell.cut(image, _MARGIN, _MARGIN)
+        sheet[top - _MARGIN :, _GAP - _MARGIN :][: cut.shape[0], : cut.shape[1]] = cut
+    readings: dict[Cell, Reading] = {}
+    for word, confidence in _words_on(sheet):
+        at = int(np.searchsorted(tops[1:-1] - _GAP / 2, (word.top + word.bottom) / 2))
+        cell = cells[at]
+        left, right = (min(max(x - _GAP, 0), cell.width) + cell.left for x in (word.left, word.right))
+        words, least = readings.get(cell, Reading([], 1))
+        placed = Word(word.text, left, cell.top, right, cell.bottom)
+        readings[cell] = Reading([*words, placed], min(least, confidence))
+    return {cell: reading for cell, reading in readings.items() if _fits(reading, cell, image)}
+
+
+def _words_on(sheet: Pixels) -> list[tuple[Word, float]]:
     os.environ["OMP_THREAD_LIMIT"] = "1"  # its own threads are several times slower on a busy machine
-    margin = round(0.25 * letter)
-    slots = _closed_up(cells, round(1.3 * letter))
-    moved = np.array([np.add(cell, (x, y, x, y)) for cell, x, y in slots])
-    sheet = np.full((moved[:, 3].max() + 4 * margin, moved[:, 2].max() + 4 * margin), 255, np.uint8)
-    for slot, (left, top, right, bottom) in zip(
-        slots, moved + np.array([-1, -1, 1, 1]) * margin, strict=True
-    ):
-        sheet[top:bottom, left:right] = slot.cell.cut(image, margin, margin)
     picture = Image.fromarray(sheet)
     picture.format = "PPM"  # handed over as it is, where PNG would be compressed
     try:
-        found = pytesseract.image_to_data(picture, "eng", _CONFIG, output_type="dict", timeout=_SECONDS)
+        table = pytesseract.image_to_data(picture, "eng", _CONFIG, output_type="dict", timeout=_SECONDS)
     except RuntimeError:
-        return {}
-    readings: dict[Cell, Reading] = {}
-    columns = (found.get(name, []) for name in ("text", "conf", "left", "top", "width", "height"))
-    for text, confidence, left, top, width, height in zip(*columns, strict=False):
-        if not text.strip():
-            continue
-        centre = np.array([left + width / 2, top + height / 2])
-        away = np.maximum(np.maximum(moved[:, :2] - centre, centre - moved[:, 2:]), 0).sum(1)
-        cell, across, _ = slots[away.argmin()]
-        start, end = left - across, left + width - across
-        strays = start < cell.left - letter or end > cell.right + letter
-        word = Word(text, max(start, cell.left), cell.top, min(end, cell.right), cell.bottom)
-        words, least = readings.get(cell, ([], 1.0))
-        readings[cell] = Reading([*words, word], 0 if strays else min(least, confidence / 100))
-    return readings
+        return []
+    columns = (table.get(name, []) for name in ("text", "left", "top", "width", "height", "conf"))
+    return [
+        (Word(text.strip(), x, y, x + width, y + height), confidence / 100)
+        for text, x, y, width, height, confidence in zip(*columns, strict=False)
+        if text.strip()
+    ]
 
 
-def _closed_up(cells: list[Cell], gap: int) -> list[_Slot]:
-    lines: list[list[Cell]] = []
-    for cell in sorted(cells, key=lambda cell: cell.top + cell.bottom):
-        if lines and _is_level(lines[-1][0], cell):
-            lines[-1].append(cell)
-        else:
-            lines.append([cell])
-    slots, y = [], gap
-    for line in lines:
-        top, x = min(cell.top for cell in line), gap
-        for cell in sorted(line):
-            slots.append(_Slot(cell, x - cell.left, y - top))
-            x += cell.width + gap
-        y += max(cell.bottom for cell in line) - top + gap
-    return slots
-
-
-def _is_level(one: Cell, other: Cell) -> bool:
-    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
-    return shared > 0.6 * max(one.height, other.height)
+def _fits(reading: Reading, cell: Cell, image: Pixels) -> bool:
+    """Ink left over at either end may be a minus sign, and a space inside a word is two run together."""
+    words = reading.words
+    left_over = max(words[0].left - cell.left, cell.right - words[-1].right)
+    if left_over > 0.35 * cell.height or _MIXED_UP.search(reading.text):
+        return False
+    return not all(word.text.isalpha() for word in words) or len(words) > len(spaces_in(image, cell))
