@@ -4,12 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import sub
 
 from ingest_pipeline.model.page import Word
 
 # Distances are in heights of the text.
 _SAME_LINE = 0.42
 _SAME_PHRASE = 0.75
+_MOST_LAYERS = 3
 _WIDEST_SPACE = 1.45  # in characters, for a typewriter's face
 
 # Leaders, rules and spaces, which part words and say nothing.
@@ -21,7 +23,7 @@ _PHRASE = re.compile(r"[^\t ](?:[^\t]*[^\t ])?")
 class TextLine:
     """One line of a page. In `text`, a space parts words and a tab parts phrases."""
 
-    __slots__ = ("_starts", "bottom", "height", "middle", "text", "top", "words")
+    __slots__ = ("_starts", "bottom", "height", "is_overprinted", "middle", "text", "top", "words")
 
     def __init__(self, words: list[Word]) -> None:
         words.sort(key=lambda word: word[1])
@@ -35,8 +37,10 @@ class TextLine:
         self._starts = [0, *accumulate([len(text) + 1 for text in texts])]
         letter = (sum(rights) - sum(lefts)) / (self._starts[-1] - len(words))
         space = max(_SAME_PHRASE * self.height, _WIDEST_SPACE * letter)
-        gaps = zip(texts[1:], lefts[1:], rights, strict=False)
-        self.text: str = texts[0] + "".join([("\t" if x - end > space else " ") + t for t, x, end in gaps])
+        gaps = list(map(sub, lefts[1:], rights))
+        self.is_overprinted = bool(gaps) and min(gaps) < -letter
+        spaced = [("\t" if gap > space else " ") + text for text, gap in zip(texts[1:], gaps, strict=True)]
+        self.text: str = texts[0] + "".join(spaced)
 
     def piece(self, start: int, end: int) -> Word:
         """A stretch of `text`, with its box."""
@@ -79,7 +83,17 @@ def lines_of(words: Sequence[Word]) -> list[TextLine]:
             lines.append(line)
         line.append(word)
         total += level
-    return [TextLine(line) for line in lines]
+    return [each for line in lines for each in _unpicked(TextLine(line))]
+
+
+def _unpicked(line: TextLine) -> list[TextLine]:
+    """Two lines printed over each other, such as a footer over a row, differ in their type."""
+    if not line.is_overprinted:
+        return [line]
+    layers: dict[tuple[int, int], list[Word]] = {}
+    for word in dict.fromkeys(line.words):
+        layers.setdefault((round(word.top), round(word.bottom)), []).append(word)
+    return [TextLine(words) for words in layers.values()] if len(layers) <= _MOST_LAYERS else [line]
 
 
 def _parted(words: Sequence[Word]) -> Iterable[Word]:

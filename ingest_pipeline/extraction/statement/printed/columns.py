@@ -51,6 +51,7 @@ class Frame:
     def __init__(self, headings: Sequence[Heading], start: float | None = None, is_named: bool = True) -> None:
         self.headings = headings
         self.is_named = is_named
+        self.edges = [(role, round(box.left)) for role, box in headings]
         self.roles = tuple(heading.role for heading in headings if heading.role != "text")
         self.has_movements = any(role in MOVEMENT_ROLES for role in self.roles)
         self.height = min(heading.box.bottom - heading.box.top for heading in headings)
@@ -83,11 +84,15 @@ class Frame:
         """Each date's role, where it starts and ends in the line, and its text."""
         dates: list[tuple[str, int, int, str]] = []
         for role, left, right, edge in self.dated:
+            if left == self.start and line.words[0].left > right + self.height:
+                continue
             start = max(line.offset_at(left), dates[-1][2] + 1 if dates else 0)
             found = date_at(line.text, start)
             if not found and left == self.start:  # past a mark in the margin
                 found = date_at(line.text, line.offset_at(self.headings[0].box.left))
-            if not found or line.piece(*found.span()).left > min(edge, right + 2 * self.height):
+            if not found or line.piece(*found.span()).left > min(edge - self.height / 2, right + self.height):
+                continue
+            if dates and line.text[found.start() - 1] != "\t" and found.start() > dates[-1][2] + 1:
                 continue
             if found["year"] and line.piece(found.end("date") - 2, found.end("date")).left > edge:
                 dates.append((role, found.start(), found.end("yearless"), tidy_date(found["yearless"])))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.dates import ORDERS, read_date
-from ingest_pipeline.extraction.statement.notes import IBAN, is_card_number
+from ingest_pipeline.extraction.statement.notes import IBAN, is_card_number, label_of
 from ingest_pipeline.extraction.statement.printed.sheets import Note
 from ingest_pipeline.extraction.statement.printed.spotting import (
     DATE_IN_TEXT,
@@ -40,6 +40,7 @@ class Fact(NamedTuple):
     top: float
     day: str = ""  # a balance's date, or the end of a period
     is_stacked: bool = False  # under its label, as in a table of several accounts
+    is_total: bool = False  # its label says so
 
 
 def facts_in(note: Note, above: Sequence[Note]) -> Iterator[Fact]:
@@ -81,8 +82,9 @@ def _figure(page: int, figure: Word, before: list[Word], over: list[str]) -> Fac
     stacked = [" ".join(reversed(over[:lines])) for lines in (3, 2, 1) if len(over) >= lines]
     for text in (*beside, *stacked):
         if label := page_label(text):
+            label = "brought" if label == "carried" and label_of(text) == "opening" else label
             day = next(iter(dates_in(text)), "")
-            return Fact(label, tidy_figure(figure.text), page, figure.top, day, text not in beside)
+            return Fact(label, tidy_figure(figure.text), page, figure.top, day, text not in beside, "total" in text.lower())
     is_total = bool(beside) and re.match(r"(?i)total", beside[-1])
     return Fact("part" if is_total else "figure", tidy_figure(figure.text), page, figure.top)
 
@@ -114,7 +116,7 @@ def _period(text: str) -> tuple[str, str] | None:
         found = _PERIOD.match(text, start)
         if not found or not _has_year(found["end"]) or not (tidy_date(found["start"]) or len(found["start"]) < 5):
             continue
-        if mentions(text[:start], "other_period") or len(text[:start].split()) > 8:
+        if mentions(text[:start], "other_period") or len(text[:start].split()) > 6 or len(text.split()) > 16:
             return None
         first, last = found["start"], found["end"]
         if not tidy_date(first):
@@ -136,7 +138,8 @@ def _accounts(text: str, lead: str, over: str) -> Iterator[tuple[str, str]]:
     if len(text.split()) > 14 or mentions(f"{lead} {text}", "other_account"):
         return
     if iban := re.search(IBAN, text) or re.search(r"(?<=IBAN: )[A-Z]{2}[A-Z\d ]{10,}\d", text):
-        yield "iban", iban[0]
+        if re.search(r"(?i)iban|account|compte|konto|rekening", f"{over} {lead} {text}"):
+            yield "iban", iban[0]
         return
     for found in _NUMBER.finditer(text):
         number, before = found[0].strip(" -"), text[: found.start()]

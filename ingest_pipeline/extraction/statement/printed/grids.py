@@ -67,6 +67,8 @@ def write(part: Part, reading: Reading, heading: list[list[str]], *, is_card: bo
     for fact in summary.balances_of(part):
         if not (reading.opens_late and fact.kind == "opening"):
             sheet.add([_LABELS[fact.kind], fact.text], Place(page=fact.page))
+    if is_card and (due := summary.amount_due(part)):
+        sheet.add([_LABELS["closing"], due])
     for kind, text in summary.totals_of(part, is_card).items():
         sheet.add([_LABELS[kind], text])
     rows = [entry for entry in reading.entries if not entry.is_balance]

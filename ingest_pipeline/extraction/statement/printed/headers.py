@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES, MOVEMENT_ROLES, heading_name, roles_of
 from ingest_pipeline.extraction.statement.printed.spotting import figures_in, respaced
-from ingest_pipeline.extraction.statement.vocabulary import section, words_in
+from ingest_pipeline.extraction.statement.vocabulary import fits, section, words_in
 from ingest_pipeline.model.page import Word
 from ingest_pipeline.reading.layout import TextLine, joined, overlap
 
@@ -15,6 +15,14 @@ FIGURE_ROLES = (*MOVEMENT_ROLES, "balance")
 
 _MOST_WORDS = 7
 _STACKED = 1.75  # the furthest apart that two lines of one heading stand, in heights of the text
+# "Date Description" is two headings, but "Payment Type" is one.
+_MAY_FOLLOW = {
+    **dict.fromkeys(DATE_ROLES, (*DATE_ROLES, "description", "type", "amount")),
+    "description": ("money_in", "money_out"),
+    "amount": ("description", "balance"),
+    "money_in": ("money_out", "balance"),
+    "money_out": ("money_in", "balance"),
+}
 _WORD = re.compile(r"[^ .]+\.?")
 
 
@@ -36,6 +44,8 @@ def _role(text: str) -> tuple[str, bool]:
     if not name or len(name.split()) > _MOST_WORDS or re.search(r"\d\d|^statement", name):
         return "", False
     role = next(iter(roles_of(name)), "")
+    if not role and fits(name, section("headings")["cheque"]):
+        return "bank_id", False
     return role, bool(role) and name in words_in(section("columns")[role])
 
 
@@ -48,9 +58,8 @@ def _split(phrase: Word) -> list[Word]:
         cut = word.end()
         if _role(phrase.text[:cut])[1]:
             rest = _split(phrase._replace(text=phrase.text[cut:].strip(), left=phrase.left + (cut + 1) * letter))
-            roles = {_role(text)[0] for text in (phrase.text[:cut], rest[0].text)}
-            alike = roles <= {*DATE_ROLES} and "date" not in rest[0].text.lower()
-            if _role(rest[0].text)[1] and (len(roles) > 1 or roles <= {*DATE_ROLES}) and not alike:
+            role, is_listed = _role(rest[0].text)
+            if is_listed and role in _MAY_FOLLOW.get(_role(phrase.text[:cut])[0], ()):
                 return [phrase._replace(text=phrase.text[:cut], right=phrase.left + cut * letter), *rest]
     return [phrase]
 

@@ -7,7 +7,6 @@ from typing import Literal
 from ingest_pipeline.extraction.statement.headings import heading_name
 from ingest_pipeline.extraction.statement.printed.entries import Entry
 from ingest_pipeline.extraction.statement.printed.parts import Part
-from ingest_pipeline.extraction.statement.printed.sheets import Mark
 from ingest_pipeline.extraction.statement.vocabulary import fits, phrase, plain, section
 
 Kind = Literal["bank", "card", "unsure"]
@@ -33,11 +32,11 @@ def kind_of(part: Part, entries: Sequence[Entry]) -> Kind | None:
         return None
     if said["trade_terms"] and not (is_banks or is_card or said["statement_titles"] - {"account statement", "account activity"}):
         return None
-    labels = {fact.kind for fact in part.facts("opening", "closing")}
-    labels |= {item.label for item in part.items if isinstance(item, Mark)}
-    has_ends = bool(labels & {"opening", "carried"} and labels & {"closing", "carried"})
+    labels = {fact.kind for fact in part.facts("opening", "closing", "brought", "carried")}
+    labels |= {mark.label for mark in part.marks}
+    has_ends = bool(labels & {"opening", "brought", "carried"} and labels & {"closing", "carried"})
     has_balances = has_ends or any("balance" in frame.roles for frame in frames)
-    is_titled = bool(said["statement_titles"] or is_banks)
+    is_titled = bool(said["statement_titles"] or is_banks or said["card_terms"])
     if not rows or not any(frame.is_named for frame in frames):
         if not (has_balances and (is_titled or is_card or said["bank_terms"])):
             return None

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 
 from ingest_pipeline.extraction.statement.printed.facts import Fact, facts_in
 from ingest_pipeline.extraction.statement.printed.sheets import Item, Mark, Note, Run, Sheets
@@ -15,20 +17,37 @@ _MISREAD_DIGITS = 2
 class Part:
     items: list[Item | Fact] = field(default_factory=list)
 
-    @property
+    @cached_property
     def runs(self) -> list[Run]:
         return [item for item in self.items if isinstance(item, Run)]
 
-    @property
+    @cached_property
+    def marks(self) -> list[Mark]:
+        return [item for item in self.items if isinstance(item, Mark)]
+
+    @cached_property
     def notes(self) -> list[Note]:
         return [item for item in self.items if isinstance(item, Note)]
 
+    @cached_property
+    def head(self) -> "Part":
+        """All that comes before the first row."""
+        return Part(list(takewhile(lambda item: not _has_rows(item), self.items)))
+
+    @cached_property
+    def _facts(self) -> list[Fact]:
+        return [item for item in self.items if isinstance(item, Fact)]
+
     def facts(self, *kinds: str) -> list[Fact]:
-        return [item for item in self.items if isinstance(item, Fact) and item.kind in kinds]
+        return [fact for fact in self._facts if fact.kind in kinds]
 
     @property
     def pages(self) -> list[int]:
         return sorted({_page(item) for item in self.items})
+
+
+def _has_rows(item: Item | Fact) -> bool:
+    return isinstance(item, Run) and any(cells.moves for cells in item.lines)
 
 
 def _page(item: Item | Fact) -> int:
@@ -40,7 +59,7 @@ def parts_of(sheets: Sheets) -> list[Part]:
     between: list[Item | Fact] = []  # since the last row
     known = _Known()
     for item in _with_facts(sheets.items):
-        if not (isinstance(item, Run) and any(cells.moves for cells in item.lines)):
+        if not _has_rows(item):
             between.append(item)
             continue
         if parts[-1].items and (cut := known.cut(between, _page(parts[-1].items[-1]), sheets)) is not None:
@@ -102,7 +121,7 @@ class _Known:
             if reopens or self._is_new(item, sheets.is_scan):
                 if _page(item) > last_page:
                     return next(at for at, each in enumerate(between) if _page(each) == _page(item))
-                return max((at + 1 for at in range(place) if isinstance(between[at], Mark)), default=0)
+                return max((at + 1 for at in range(place) if _is_ending(between[at])), default=0)
         return None
 
     def _is_new(self, item: Item | Fact, is_scan: bool) -> bool:
@@ -117,6 +136,10 @@ class _Known:
             return not any(_is_same(number, each, _MISREAD_DIGITS * is_scan) for each in self.numbers)
         is_new_period = bool(self.periods and other.periods - self.periods) and not is_scan
         return is_new_period or bool(self.openings and other.openings - self.openings)
+
+
+def _is_ending(item: Item | Fact) -> bool:
+    return isinstance(item, Mark) or (isinstance(item, Fact) and item.is_total)
 
 
 def _is_same(one: str, other: str, slips: int) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from ingest_pipeline.extraction.statement.headings import DATE_ROLES
 from ingest_pipeline.extraction.statement.printed.columns import Cells, Frame, bare_frame, frames_of
 from ingest_pipeline.extraction.statement.printed.headers import Header, header_at
 from ingest_pipeline.extraction.statement.printed.paging import PageNumber, page_number
@@ -72,13 +73,26 @@ def _with_figures_apart(line: TextLine) -> list[Word]:
 
 def _section(text: str) -> str:
     """What a title says of the rows under it."""
+    text = text.partition("(")[0]
     if len(text.split()) > _LONGEST_TITLE or re.search(r"\d[.,]\d\d|(?i:^total|\bno\b)|[a-z]\.$", text):
         return ""
-    kinds = kinds_in(text, "sections")
-    if kinds[:1] in (["unbooked"], ["aside"]):
-        return kinds[0]
+    kinds = kinds_in(re.sub(r"(?i)(credit|debit) card", "card", text), "sections")
     sides = [kind for kind in kinds if kind.startswith("money")]
-    return "either" if len(sides) > 1 or (sides and "credit card" in text.lower()) else (sides or kinds or [""])[0]
+    if kinds[:1] in (["unbooked"], ["aside"]) or not sides:
+        return next(iter(kinds), "")
+    return sides[0] if len(sides) == 1 else "either"
+
+
+def _title(header: Header, lines: Sequence[TextLine]) -> str:
+    """`lines` are those above the headings, and the first of their own."""
+    own = [heading.box.text for heading in header.panels[0]]
+    for line in reversed(lines[-_TITLE_LINES - 1 :]):
+        if figures_in(line.text):
+            break
+        for title in line.phrases(line.offset_at(header.panels[0][0].box.left))[:1]:
+            if not any(title.text in text for text in own) and (section := _section(title.text)):
+                return section
+    return ""
 
 
 class _Sorter:
@@ -88,6 +102,8 @@ class _Sorter:
         self.sheets = Sheets()
         self.frames: list[Frame] = []
         self.section = ""
+        self.title = ""  # of a section that starts with the next row on this page
+        self.is_paused = False  # by a title or headings that are not its own, until the next page
         self.is_live = False  # the line above was part of the table
         self.is_closed = False  # its closing balance or total has been passed
         self.date_end = 0.0
@@ -98,7 +114,7 @@ class _Sorter:
         lines = lines_of(page.words)
         self.sheets.is_scan |= page.is_scan
         self.sheets.numbers[page.number] = page_number(lines)
-        self.is_live, self.run = False, None
+        self.is_live, self.is_paused, self.title, self.run = False, False, "", None
         done = 0
         for index in range(len(lines)):
             if index >= done and (header := header_at(lines, index)):
@@ -109,36 +125,52 @@ class _Sorter:
 
     def _open(self, page: int, header: Header, lines: Sequence[TextLine], floor: int) -> None:
         frames = frames_of(header.panels)
-        above = lines[max(floor, header.first - _TITLE_LINES) : header.first + 1]
-        left = frames[0].headings[0].box.left
-        titles = [line.phrases(line.offset_at(left))[:1] for line in above if not figures_in(line.text)]
-        own = {heading.box.text for heading in frames[0].headings}
-        named = [_section(title[0].text) for title in titles if title and not any(title[0].text in t for t in own)]
-        carries_on = [f.roles for f in frames] == [f.roles for f in self.frames] and floor == 0 and not self.is_closed
-        self.section = next(filter(None, reversed(named)), self.section if carries_on else "")
-        if [h[:4:3] for f in frames for _, h in f.headings] != [h[:4:3] for f in self.frames for _, h in f.headings]:
+        roles = frames[0].roles
+        carries_on = bool(self.frames) and roles == self.frames[0].roles and floor == 0 and not self.is_closed
+        section = _title(header, lines[floor : header.first + 1]) or (self.section if carries_on else "")
+        has_running_balance = "balance" in roles and not {*roles}.isdisjoint(DATE_ROLES)
+        if not frames[0].has_movements or (section == "aside" and not has_running_balance):
+            frames = []
+        if [frame.edges for frame in frames] != [frame.edges for frame in self.frames]:
             self.frames, self.text_starts, self.date_end = frames, set(), 0.0
-        self.is_live, self.is_closed, self.run = True, False, None
-        self.sheets.items += [Note(page, line.phrases()) for line in lines[header.last : header.last + 1]]
+        self.section, self.title = section, ""
+        self.is_live, self.is_closed, self.is_paused, self.run = True, False, False, None
+        self.sheets.items += [Note(page, _with_figures_apart(line)) for line in lines[header.first : header.last + 1]]
 
     def _body(self, page: int, lines: Sequence[TextLine], is_whole_page: bool) -> None:
-        if is_whole_page and not any(frame.has_movements for frame in self.frames) and not self._has_rows():
+        if is_whole_page and not self.frames and not self._has_rows():
             self.frames, self.section = list(filter(None, [bare_frame(lines)])), ""
-        if not any(frame.has_movements for frame in self.frames):
+        if len(self.frames) > 1:
+            self._panels(page, lines)
+            return
+        dealt = self.frames[0].deal(page, lines) if self.frames else []
+        self._measure([cells for cells in dealt if cells.dates])
+        if not dealt or not (self.is_live or self._carries_on(dealt)):
             self.sheets.items += [Note(page, _with_figures_apart(line)) for line in lines]
             return
-        panels = [frame.deal(page, _cropped(lines, frame, self.frames)) for frame in self.frames]
-        dealt = sorted(
-            ((cells, frame) for frame, panel in zip(self.frames, panels, strict=True) for cells in panel),
-            key=lambda pair: round(pair[0].top / pair[1].height) if len(panels) > 1 else 0,
-        )
-        self._measure([cells for cells in panels[0] if cells.dates])
         waiting: list[Cells] = []
-        for cells, frame in dealt:
-            self._sort(cells, frame, waiting)
+        for cells in dealt:
+            self._sort(cells, self.frames[0], waiting)
         self._settle(waiting, None)
-        for cells, _ in dealt:
+        for cells in dealt:
             cells.line = None
+
+    def _carries_on(self, dealt: list[Cells]) -> bool:
+        """Whether lines with no headings over them go on with the table. A summary's figures do not."""
+        figured = [cells for cells in dealt if cells.figures]
+        is_row = (cells.dates or not cells.texts or self._is_aligned(cells.texts[0]) for cells in figured)
+        return len(figured) == 1 or any(is_row)
+
+    def _panels(self, page: int, lines: Sequence[TextLine]) -> None:
+        """A table printed two-up has one line for each entry."""
+        for line in lines:
+            dealt = [(cells, f) for f in self.frames for cells in f.deal(page, _cropped(line, f, self.frames))]
+            rows = [(cells, frame) for cells, frame in dealt if cells.dates and cells.moves]
+            for cells, frame in rows:
+                self._add(cells, frame)
+            if not rows:
+                self.sheets.items.append(Note(page, _with_figures_apart(line)))
+                self.run = None
 
     def _has_rows(self) -> bool:
         return any(isinstance(item, Run) for item in self.sheets.items)
@@ -156,18 +188,19 @@ class _Sorter:
         label = self._label(cells, frame, intrudes)
         if intrudes and not label and self._has_misread_date(cells):
             cells.dates[frame.dated[0][0]], intrudes = cells.texts.pop(0).text, False
-        is_read = self.section != "unbooked" and (self.section != "aside" or "balance" in frame.roles)
-        if label and self.is_live and is_read or label == "carried":
+        is_read = (self.title or self.section) != "unbooked"
+        is_body = is_read and not (label or intrudes)
+        if is_read and label and (self.is_live or (label == "carried" and not self.is_paused)):
             self._settle(waiting, None)
             self._mark(label, cells)
-        elif not (label or intrudes) and is_read and self._is_row(cells, frame):
+        elif is_body and self._is_row(cells, frame):
             self._settle(waiting, cells)
             self._add(cells, frame)
-        elif not (label or intrudes or cells.figures) and is_read and not (self.is_closed and not self.run):
-            if not (cells.texts or cells.wrapped):
+        elif is_body and not cells.figures and (self.run or not (self.is_closed or self.is_paused)):
+            if cells.texts or cells.wrapped or cells.dates:
+                waiting.append(cells)
+            else:
                 self._beside(cells)
-                return
-            waiting.append(cells)
         else:
             self._settle(waiting, None)
             self._note(cells)
@@ -183,7 +216,7 @@ class _Sorter:
         label = page_label(text) or page_label(cells.texts[-1].text if intrudes or not cells.moves else "")
         if label not in BALANCES and cells.moves and (is_row or "balance" in cells.figures):
             return label if {"money_in", "money_out"} <= {*cells.figures} else None
-        if label in ("carried", "balance") and is_row and "balance" in cells.figures and len(cells.figures) == 2:
+        if is_row and "balance" in cells.figures and len(cells.figures) == 2:
             return None
         is_total = re.match(r"(?i)\W*(sub.?)?total", text) and not is_row and (intrudes or "amount" in frame.roles)
         return label or ("part" if is_total and "balance" not in cells.figures else None)
@@ -198,8 +231,8 @@ class _Sorter:
 
     def _is_row(self, cells: Cells, frame: Frame) -> bool:
         if cells.dates:
-            return bool(cells.figures) or self.is_live or (not self.is_closed and any(map(self._is_aligned, cells.texts)))
-        if not cells.figures or self.is_closed or len(self.frames) > 1:
+            return bool(cells.figures) or (self.is_live and not _is_furniture(cells))
+        if not cells.figures or self.is_closed or self.is_paused:
             return False
         if cells.texts and self._is_aligned(cells.texts[0]):
             return True
@@ -208,8 +241,10 @@ class _Sorter:
         return (self.is_live and is_next) or (not cells.texts and len(cells.figures) > 1)
 
     def _add(self, cells: Cells, frame: Frame) -> None:
+        if self.title:
+            self.section, self.title, self.is_closed, self.run = self.title, "", False, None
         if self.run is None:
-            self.run = Run(frame, self.section, self.is_closed)
+            self.run = Run(frame, self.section, self.is_closed or self.is_paused)
             self.sheets.items.append(self.run)
         self.run.lines.append(cells)
         self.is_live = True
@@ -234,6 +269,8 @@ class _Sorter:
         for place, cells in enumerate(waiting):
             is_joined = all(near[: place + 1]) or all(near[place + 1 :])
             is_between = (above and row and not _section(cells.text)) or (self.is_live and row and cells.wrapped)
+            # An entry's last line may be alone at the top of the next page.
+            is_between = is_between or (row and place == len(waiting) - 1 and self._is_left_over(cells, row))
             is_furniture = cells.line is not None and not cells.wrapped and _is_furniture(cells)
             if (is_joined or is_between) and not is_furniture:
                 self._add(cells, frame)
@@ -241,12 +278,20 @@ class _Sorter:
                 self._note(cells)
         waiting.clear()
 
+    def _is_left_over(self, cells: Cells, row: Cells) -> bool:
+        is_near = row.top - cells.top < 2 * _NEXT_LINE * (row.bottom - row.top)
+        return is_near and not self.is_live and len(cells.texts) == 1 and self._is_aligned(cells.texts[0])
+
     def _note(self, cells: Cells) -> None:
         assert cells.line is not None
         self.sheets.items.append(Note(cells.page, _with_figures_apart(cells.line)))
-        title = _section(cells.texts[0].text) if len(cells.texts) == 1 and not cells.figures else ""
-        if title and title != self.section:
-            self.section, self.run, self.is_closed = title, None, False
+        if cells.figures or not cells.texts:
+            return
+        title = _section(cells.texts[0].text) if len(cells.texts) == 1 else ""
+        if title == "aside" or (self.run is None and _is_heading(cells)):
+            self.is_paused, self.is_live, self.run = True, False, None
+        elif title and title != (self.title or self.section):
+            self.title, self.is_paused = title, False
 
     def _beside(self, cells: Cells) -> None:
         if cells.beside:
@@ -254,15 +299,17 @@ class _Sorter:
             self.sheets.items.append(Note(cells.page, phrases))
 
 
+def _is_heading(cells: Cells) -> bool:
+    """Of some other table: several short phrases, with no figures."""
+    return len(cells.texts) > 2 and not any(len(p.text) > 30 or re.search(r"\d", p.text) for p in cells.texts)
+
+
 def _is_furniture(cells: Cells) -> bool:
     return re.search(r"(?i)^page \d+|\bpage \d+ ?(of|/) ?\d|^\(?continued\b", cells.text) is not None
 
 
-def _cropped(lines: Sequence[TextLine], frame: Frame, frames: Sequence[Frame]) -> Sequence[TextLine]:
-    """The part of each line that lies in one panel of a table printed two-up."""
-    if len(frames) == 1:
-        return lines
+def _cropped(line: TextLine, frame: Frame, frames: Sequence[Frame]) -> list[TextLine]:
+    """The part of a line that lies in one panel, if any does."""
     end = min((other.start for other in frames if other.start > frame.start), default=1e9)
-    start = frame.start if frame is not frames[0] else -1e9
-    parts = ([word for word in line.words if start <= word.left < end] for line in lines)
-    return [TextLine(words) for words in parts if words]
+    words = [word for word in line.words if frame.start <= word.left < end]
+    return [TextLine(words)] if words else []

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import side_of as marked_side
+from ingest_pipeline.extraction.dates import ORDERS, read_date
 from ingest_pipeline.extraction.statement.arrays import Figures
 from ingest_pipeline.extraction.statement.chain import fit
 from ingest_pipeline.extraction.statement.interpret import interpret
@@ -16,7 +17,7 @@ from ingest_pipeline.extraction.statement.printed.grids import Reading, Sheet, a
 from ingest_pipeline.extraction.statement.printed.kinds import kind_of
 from ingest_pipeline.extraction.statement.printed.paging import paging_of
 from ingest_pipeline.extraction.statement.printed.parts import Part, parts_of
-from ingest_pipeline.extraction.statement.printed.sheets import Mark, sort_pages
+from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run, sort_pages
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.query import Query, Status
@@ -115,17 +116,16 @@ def _placed(statement: Statement, sheet: Sheet) -> Statement:
 
 
 def _paging(part: Part, pagings: list[Paging]) -> Paging:
-    marks = [item for item in part.items if not isinstance(item, tuple) or isinstance(item, Mark)]
-    last = marks[-1] if marks else None
-    runs_on = isinstance(last, Mark) and last.label == "carried" and not summary.balances_of(part)[1:]
+    last = next((item for item in reversed(part.items) if isinstance(item, Mark | Run)), None)
+    # A balance carried to the next page has no date. One carried to the next statement has.
+    runs_on = isinstance(last, Mark) and last.label == "carried" and not last.cells.dates
+    is_closed = any(fact.kind == "closing" for fact in summary.balances_of(part))
     paging = next((paging for paging in pagings if paging.missing), pagings[-1])
-    return replace(paging, runs_on=runs_on and not part.facts("closing"))
+    return replace(paging, runs_on=runs_on and not is_closed)
 
 
 def _year_doubts(part: Part, entries: list[Entry], statement: Statement) -> Iterator[Query]:
     """A year taken from some date on the page must put the rows close to that date."""
-    from ingest_pipeline.extraction.dates import ORDERS, read_date
-
     days = [text for entry in entries for text in entry.dates.values()][:1]
     if statement.period_end or not statement.span or any(read_date(t, o) for t in days for o in ORDERS):
         return

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from ingest_pipeline.extraction.amounts import MARKS, amount_parser, currency_in
 from ingest_pipeline.extraction.statement.printed.facts import Fact
 from ingest_pipeline.extraction.statement.printed.parts import Part
-from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run
 
 _TOTALS = {"total_in": "money_in", "total_out": "money_out"}
 
@@ -18,13 +17,10 @@ def size_of(text: str) -> int:
 
 def account_of(part: Part, is_card: bool) -> str | None:
     """The last number named above the rows: a file's first page may list other accounts."""
-    first_row = next((place for place, item in enumerate(part.items) if isinstance(item, Run)), 0)
-    above, rest = Part(part.items[:first_row]), Part(part.items[first_row:])
-
     def named(kind: str) -> str | None:
-        found = above.facts(kind)
+        found = part.head.facts(kind)
         on_last_page = [fact for fact in found if fact.page == found[-1].page]
-        return next((fact.text for fact in (*on_last_page, *rest.facts(kind))), None)
+        return next((fact.text for fact in (*on_last_page, *part.facts(kind))), None)
 
     code, number = named("sort_code"), named("number")
     if is_card:
@@ -33,7 +29,7 @@ def account_of(part: Part, is_card: bool) -> str | None:
 
 
 def period_of(part: Part) -> tuple[str, str] | None:
-    if stated := part.facts("period"):
+    if stated := part.head.facts("period") or part.facts("period"):
         return stated[0].text, stated[0].day
     starts, ends = part.facts("start"), part.facts("end")
     if starts and ends:
@@ -56,11 +52,20 @@ def balances_of(part: Part) -> list[Fact]:
     """The opening and closing balances of the summary. Two that are only dated are taken in their order."""
     found = []
     dated = list({fact.day: fact for fact in part.facts("balance") if fact.day}.values())
+    # Above the first row, balances brought and carried forward are those of the whole statement.
+    forwarded = {"opening": part.head.facts("brought"), "closing": part.head.facts("carried")}
     for kind, place in (("opening", 0), ("closing", 1)):
-        stated = part.facts(kind)
+        stated = part.facts(kind) or [fact._replace(kind=kind) for fact in forwarded[kind]]
         beside = [fact for fact in stated if not fact.is_stacked]
         found += beside or stated[:1] or ([dated[place]._replace(kind=kind)] if len(dated) == 2 else [])
     return found
+
+
+def amount_due(part: Part) -> str | None:
+    """A card that names no closing balance may end its rows with the total owed."""
+    labels = {fact.kind for fact in balances_of(part)} | {mark.label for mark in part.marks}
+    due = [mark.cells.figures.get("amount") for mark in part.marks if mark.label == "due"]
+    return due[-1] if due and "closing" not in labels else None
 
 
 def totals_of(part: Part, is_card: bool) -> dict[str, str]:
@@ -86,9 +91,11 @@ def _is_paged(part: Part, texts: dict[int, str]) -> bool:
 def _stated_totals(part: Part, is_card: bool) -> Iterator[tuple[str, str]]:
     kinds = {"payments": "total_in" if is_card else "total_out", **{kind: kind for kind in _TOTALS}}
     facts = part.facts(*kinds)
+    totalled = {kinds[fact.kind] for fact in facts if fact.is_total}
+    facts = [fact for fact in facts if fact.is_total or kinds[fact.kind] not in totalled]
     for fact in [fact for fact in facts if not fact.is_stacked] or facts:
         yield kinds[fact.kind], fact.text
-    for label, cells in (item for item in part.items if isinstance(item, Mark)):
+    for label, cells in part.marks:
         if label in kinds and len(cells.figures) == 1:
             yield kinds[label], next(iter(cells.figures.values()))
         elif label in ("total", "turnover", *kinds):
@@ -97,7 +104,7 @@ def _stated_totals(part: Part, is_card: bool) -> Iterator[tuple[str, str]]:
 
 def _has_other_sums(part: Part) -> bool:
     """Whether fees, interest, cheques or the like are summed apart."""
-    if any(isinstance(item, Mark) and item.label == "part" for item in part.items):
+    if any(mark.label == "part" for mark in part.marks):
         return True
     ends: Sequence[Fact] = [*part.facts("opening")[:1], *part.facts("closing")]
     return any(
