@@ -124,10 +124,11 @@ def cells_in(marks: Marks, letter: float, shape: tuple[int, ...]) -> list[Cell]:
     is_dash = (width >= 0.25 * letter) & (width >= 1.3 * height) & (width < 2 * letter)
     is_letter = (height >= 0.45 * letter) | is_dash
     stops = marks[~is_letter & (np.minimum(width, height) >= 0.14 * letter) & (width < letter)]
-    marks = marks[is_letter & (height < 5 * letter)]
+    is_rule = (height > 1.7 * letter) & (height > 7 * width)
+    marks = marks[is_letter & ~is_rule & (height < 5 * letter)]
     bars = np.zeros((shape[0] // 2 + 1, shape[1] // 2 + 1), np.uint8)
     for x, y, w, h in marks.tolist():
-        reach, half = 0.7 * max(min(h, 2 * letter), letter), 0.2 * min(max(h, 0.7 * letter), 1.5 * letter)
+        reach, half = 0.8 * max(min(h, 2 * letter), letter), 0.2 * min(max(h, 0.7 * letter), 1.5 * letter)
         rows = slice(max(0, int(y + h / 2 - half) // 2), int(y + h / 2 + half) // 2 + 1)
         bars[rows, max(0, int(x - reach) // 2) : int(x + w + reach) // 2 + 1] = 1
     labels = cv2.connectedComponents(bars, connectivity=4)[1]
@@ -138,4 +139,19 @@ def cells_in(marks: Marks, letter: float, shape: tuple[int, ...]) -> list[Cell]:
         if label := int(labels[max(0, int(y - 0.3 * letter)) // 2, x // 2]):
             runs[label].append((x, y, x + w, y + h))
     cells = (Cell(*np.min(run, 0)[:2].tolist(), *np.max(run, 0)[2:].tolist()) for run in runs.values())
-    return [cell for cell in cells if cell.height >= 0.55 * letter]
+    return [cell for cell in cells if cell.height >= 0.55 * letter and not _is_fallen(cell, letter)]
+
+
+def _is_fallen(cell: Cell, letter: float) -> bool:
+    """A lone letter on its side, from the small print that runs up a margin."""
+    return cell.height < 0.85 * cell.width and cell.width < 1.15 * letter
+
+
+def type_lines(image: Pixels, cell: Cell) -> tuple[float, float]:
+    """Top and bottom as a PDF gives them, from the baseline: the same with or without a g or a comma."""
+    ink = 255 - cell.cut(image, 0, 0).astype(int)
+    rows = (ink > (ink.min() + ink.max()) / 2).sum(1)
+    top = int(np.argmax(rows > 0))
+    baseline = int(np.flatnonzero(rows >= 0.4 * np.percentile(rows, 75))[-1]) + 1
+    capital = max(baseline - top, 0.6 * cell.height)
+    return cell.top + baseline - 1.15 * capital, cell.top + baseline + 0.3 * capital

@@ -14,7 +14,7 @@ from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Box
 from ingest_pipeline.reading.pool import cores
 from ingest_pipeline.reading.scans import rapid, tesseract
-from ingest_pipeline.reading.scans.ink import Cell, Pixels
+from ingest_pipeline.reading.scans.ink import Cell, Pixels, type_lines
 from ingest_pipeline.reading.scans.straighten import Sheet, straighten
 
 Scan = tuple[int, Image.Image, float]  # page number, image, dots an inch
@@ -74,12 +74,12 @@ def _read_plain(sheet: Sheet) -> list[Word] | None:
         return None
     readings |= {cell: rapid.read(sheet.clean, cell) for cell in doubted}
     is_poor = sum(not _is_sure(reading) for reading in readings.values()) >= poor
-    return None if is_poor else _words(readings.values())
+    return None if is_poor else _words(sheet, readings)
 
 
 def _read_poor(sheet: Sheet) -> list[Word]:
     cells = rapid.find_cells(sheet.image, sheet.letter)[:_MOST_CELLS]
-    return _words(rapid.read(sheet.image, cell, margin=0.15) for cell in cells)
+    return _words(sheet, {cell: rapid.read(sheet.image, cell, margin=0.15) for cell in cells})
 
 
 def _is_sure(reading: rapid.Reading) -> bool:
@@ -87,10 +87,14 @@ def _is_sure(reading: rapid.Reading) -> bool:
     return reading.confidence >= (_SURE_OF_FIGURES if has_figures else _SURE_OF_WORDS)
 
 
-def _words(readings: Iterable[rapid.Reading]) -> list[Word]:
+def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
     """Without the odd character that is made out of a speck."""
-    kept = (each for each in readings if len(each.text) > 2 or each.confidence > _LEGIBLE)
-    return [word for reading in kept for word in reading.words]
+    words = []
+    for cell, reading in readings.items():
+        if len(reading.text) > 2 or reading.confidence > _LEGIBLE:
+            top, bottom = type_lines(sheet.clean, cell)
+            words += [word._replace(top=top, bottom=bottom) for word in reading.words]
+    return words
 
 
 @dataclass(frozen=True)
@@ -108,7 +112,8 @@ class _Kept:
 
 def _second_reading(image: Pixels, cell: Cell) -> str:
     """Cut and stretched unlike a first reading, in case that was RapidOCR's too. Empty if unsure."""
-    if min(cell.width, cell.height) < 2 or np.ptp(cell.cut(image, 0, 0)) < 50:
+    if min(cell.width, cell.height) < 4 or np.ptp(cell.cut(image, 0, -0.25 * cell.height)) < 60:
         return ""
-    reading = rapid.read(image, cell, margin=0.32, stretch=1.1)
+    alone = cell.cut(image, 0.22 * cell.height, 0)  # enough for a missed sign, and less than a space
+    reading = rapid.read(alone, Cell(0, 0, alone.shape[1], alone.shape[0]), margin=0.1, stretch=1.1)
     return reading.text if reading.confidence > _LEGIBLE else ""

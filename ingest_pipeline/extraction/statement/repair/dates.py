@@ -48,9 +48,7 @@ def doubts(scans: Scans, statement: Statement) -> list[Query]:
         if is_date(spot.text):
             is_settled = _agree(spot.text, second) or (spot in column and _is_hemmed_in(column, spot, second))
         else:
-            is_settled = not any(
-                ratio(_shape(t), shape) >= _ALIKE for t in (spot.text, second) for shape in shapes
-            )
+            is_settled = not (_resembles(spot.text, shapes) or _resembles(second, shapes))
         if not is_settled:
             queries.append(_query(statement, spot, second))
     return queries[:_MOST_QUERIES]
@@ -81,15 +79,20 @@ def _tidied(text: str) -> str:
     return re.sub(number, lambda found: found[0].translate(_LOOKALIKES), text.strip(" .,:|'"))
 
 
+def _resembles(text: str, shapes: set[str]) -> bool:
+    return bool(digits(text)) and any(ratio(_shape(text), shape) >= _ALIKE for shape in shapes)
+
+
 def _shape(text: str) -> str:
     return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", text))
 
 
 def _unsupported(column: list[Spot]) -> list[Spot]:
     """All but the dates that stand between two of the same."""
-    texts = ["", *(spot.text for spot in column), ""]
-    around = zip(column, texts, texts[2:], strict=False)
-    return [spot for spot, before, after in around if not (before == spot.text == after and is_date(before))]
+    dated = [spot for spot in column if is_date(spot.text)]
+    runs = zip(dated, dated[1:], dated[2:], strict=False)
+    supported = {spot for before, spot, after in runs if before.text == spot.text == after.text}
+    return [spot for spot in column if spot not in supported]
 
 
 def _only_second_fits(column: list[Spot], spot: Spot, second: str) -> bool:
@@ -103,7 +106,7 @@ def _is_hemmed_in(column: list[Spot], spot: Spot, second: str) -> bool:
 
 def _fits(column: list[Spot], spot: Spot, text: str) -> bool:
     """Whether the text falls between the spot's neighbours, in a column that is otherwise in order."""
-    dated = [each for each in column if each is spot or each == spot or is_date(each.text)]
+    dated = [each for each in column if each == spot or is_date(each.text)]
     at = dated.index(spot)
     if not 0 < at < len(dated) - 1:
         return False
@@ -148,10 +151,12 @@ def _column(scans: Scans, statement: Statement) -> list[Spot]:
         known = list(dated.values()) or everywhere
         left, right = (median(spot.box[side] for spot in known) for side in (0, 2))
         for at, line in _table_lines(scans, page, rows[page]):
-            if words := [word for word in line.words if left <= (word.left + word.right) / 2 <= right]:
-                column.append(dated.get(at) or Spot.of(page, words))
-            else:
-                column.append(dated.get(at) or Spot(page, (left, line.box[1], right, line.box[3])))
+            if at in dated:
+                column.append(dated[at])
+            elif words := [word for word in line.words if left <= (word.left + word.right) / 2 <= right]:
+                column.append(Spot.of(page, words))
+            elif not any(spot.box[1] < line.box[3] and line.box[1] < spot.box[3] for spot in dated.values()):
+                column.append(Spot(page, (left, line.box[1], right, line.box[3])))
     return column
 
 
@@ -182,4 +187,4 @@ def _dates_a_row(spot: Spot, rows: list[Row]) -> bool:
     below = [row for row in rows if row.box and row.box[3] >= spot.middle]
     row = min(below, key=lambda row: row.box[1] if row.box else 0, default=None)
     days = {(day.month, day.day) for day in _days(spot.text) if day}
-    return bool(row and row.date and (row.date.month, row.date.day) in days)
+    return row is not None and (row.date is None or (row.date.month, row.date.day) in days)

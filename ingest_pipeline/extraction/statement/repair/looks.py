@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from ingest_pipeline.model.extraction import Extraction, Rereading
 from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Box, Place
 from ingest_pipeline.model.statement import Row, Statement
+from ingest_pipeline.reading.layout import lines_of
 
 
 class Spot(NamedTuple):
@@ -51,10 +53,12 @@ class Scans:
     """A file's pages, the second readings taken so far, and what is found with those."""
 
     def __init__(self, pages: Sequence[Page], read: Callable[[list[Page]], list[Extraction]]) -> None:
+        self.lines = {p.number: [line.words for line in lines_of(p.words)] for p in pages if p.is_scan}
         self._pages = {page.number: page for page in pages}
+        for number, lines in self.lines.items():  # so that a spot's words are the page's own
+            self._pages[number] = replace(self._pages[number], words=list(chain(*lines)))
         self._read = read
         self._seen: dict[Spot, str] = {}
-        self.lines = {page.number: _lines(page.words) for page in pages if page.is_scan}
         self.taken: dict[Spot, str] = {}
         self.found = read(list(pages))
 
@@ -125,21 +129,9 @@ def _rounded(box: Box) -> Box:
     return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
 
 
-def _lines(words: Iterable[Word]) -> list[list[Word]]:
-    lines: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.top + word.bottom):
-        first = lines[-1][0] if lines else None
-        if first is None or (word.top + word.bottom) / 2 > min(
-            first.bottom, first.top + word.bottom - word.top
-        ):
-            lines.append([])
-        lines[-1].append(word)
-    return [sorted(line, key=lambda word: word.left) for line in lines]
-
-
 def is_beside(before: Word, after: Word) -> bool:
     """Whether no more than a space parts them."""
-    return after.left - before.right < 1.2 * (after.bottom - after.top)
+    return after.left - before.right < 0.85 * (after.bottom - after.top)
 
 
 def digits(text: str) -> str:
