@@ -13,7 +13,7 @@ from ingest_pipeline.model.query import Box
 _CLEAR_GAP = 1.2  # how much wider the space between entries is than that between an entry's lines
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     """With no amount and no text, it is a balance on a line of its own."""
 

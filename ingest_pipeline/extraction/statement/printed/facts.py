@@ -24,7 +24,7 @@ ACCOUNT_KINDS = ("sort_code", "number", "iban", "card")
 
 _STACKED = 3.2  # the furthest that a label stands above its value, in heights of the text
 _TO = r" ?(?:[-–—]|(?i:to|through|thru|until|and|au|bis|tot|t/m)):? ?"
-_PERIOD = re.compile(rf"(?P<start>{DATE_IN_TEXT}|(?<![\w/.-])\d\d?(?:st|nd|rd|th)?){_TO}(?P<end>{DATE_IN_TEXT})")
+_PERIOD = re.compile(rf"(?P<start>{DATE_IN_TEXT}|(?<![\w/.-])\d\d?(?i:st|nd|rd|th)?){_TO}(?P<end>{DATE_IN_TEXT})")
 _SORT_CODE = re.compile(r"(?<![\d-])\d\d[- ]?\d\d[- ]?\d\d(?![\d-])")
 _NUMBER = re.compile(r"(?<![\w.,/])(?:[A-Z]{2}(?=\d))?[\d*xX•][\d*xX• -]{2,}\d(?![\w/]|[.,]\d)")
 _ACCOUNT_LABEL = re.compile(
@@ -120,7 +120,7 @@ def _period(text: str) -> tuple[str, str] | None:
             return None
         first, last = found["start"], found["end"]
         if not tidy_date(first):
-            first = re.sub(r"^\d\d?(?:st|nd|rd|th)?", first, last) if last[0].isdigit() else ""
+            first = re.sub(r"^\d\d?(?i:st|nd|rd|th)?", first, last) if last[0].isdigit() else ""
         if first and not _has_year(first):
             first = _with_year(first, last)
         return (first, last) if first else None

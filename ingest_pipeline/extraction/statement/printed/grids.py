@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
 
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES
 from ingest_pipeline.extraction.statement.printed import summary
 from ingest_pipeline.extraction.statement.printed.entries import Entry
 from ingest_pipeline.extraction.statement.printed.parts import Part
 from ingest_pipeline.extraction.statement.printed.sheets import BALANCES, Mark, Run
+from ingest_pipeline.extraction.statement.tables import UNREADABLE
 from ingest_pipeline.extraction.statement.vocabulary import mentions, section, words_in
 from ingest_pipeline.model.query import NOWHERE, Place
 from ingest_pipeline.reading.grid import Grid
@@ -27,8 +28,20 @@ class Reading:
     opens_late: bool = False  # the balance given for the first day is the one at its end
 
 
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What holds for every reading of a statement."""
+
+    heading: list[list[str]]  # the lines that say whose it is, and when
+    is_card: bool
+    is_scan: bool
+    first_row: int  # rows are numbered through the whole file
+
+
 @dataclass
-class Sheet:
+class Draft:
+    """A grid being written."""
+
     lines: list[list[str]] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)  # of each line, on the page
 
@@ -60,49 +73,52 @@ def about(part: Part, is_card: bool) -> list[list[str]]:
     return [[label, text] for label, text in stated.items() if text]
 
 
-def write(part: Part, reading: Reading, heading: list[list[str]], *, is_card: bool, is_scan: bool, first_row: int) -> Sheet:
-    sheet = Sheet()
-    for line in heading:
-        sheet.add(line)
+def write(part: Part, reading: Reading, context: Context) -> Draft:
+    draft = Draft()
+    for line in context.heading:
+        draft.add(line)
     for fact in summary.balances_of(part):
         if not (reading.opens_late and fact.kind == "opening"):
-            sheet.add([_LABELS[fact.kind], fact.text], Place(page=fact.page))
-    if is_card and (due := summary.amount_due(part)):
-        sheet.add([_LABELS["closing"], due])
-    for kind, text in summary.totals_of(part, is_card).items():
-        sheet.add([_LABELS[kind], text])
-    rows = [entry for entry in reading.entries if not entry.is_balance]
-    period = summary.period_of(part)
-    dates = _dates(reading.entries, period[1] if period else "", is_scan)
-    figures = {id(entry): _figures(entry, reading.by_section and side_of(entry.run, is_card)) for entry in rows}
-    used = {role for each in (*dates.values(), *figures.values()) for role in each}
+            draft.add([_LABELS[fact.kind], fact.text], Place(page=fact.page))
+    if context.is_card and (due := summary.amount_due(part)):
+        draft.add([_LABELS["closing"], due])
+    for kind, text in summary.totals_of(part, context.is_card).items():
+        draft.add([_LABELS[kind], text])
+    _write_table(draft, part, reading, context)
+    return draft
+
+
+def _write_table(draft: Draft, part: Part, reading: Reading, context: Context) -> None:
+    entries = reading.entries
+    rows = [entry for entry in entries if not entry.is_balance]
+    figures = {row: _figures(row, side_of(row.run, context.is_card) if reading.by_section else None) for row in rows}
+    used = {role for each in figures.values() for role in each}
     money = ["money_out", "money_in"] if used & {"money_out", "money_in"} else ["amount"]
-    dated = [role for role in DATE_ROLES if role in used] or ["date"]
     money += ["balance"] * ("balance" in used)
-    if not rows or any(entry.run.frame.is_named for entry in rows):
-        sheet.add([words_in(section("columns")[role])[0] for role in (*dated, "description", *money)])
-    number = first_row
-    for item in _in_order(part, reading.entries):
+    dated = next((role for role in DATE_ROLES if any(role in entry.dates for entry in entries)), "date")
+    period = summary.period_of(part)
+    days = dict(zip(entries, _days(entries, dated, period[1] if period else "", context.is_scan), strict=True))
+    if not rows or any(row.run.frame.is_named for row in rows):
+        draft.add([words_in(section("columns")[role])[0] for role in ("date", "description", *money)])
+    numbers = count(context.first_row)
+    for item in _in_order(part, entries):
         if isinstance(item, Mark):
             figure = item.cells.figures.get("balance") or [*item.cells.figures.values()][-1]
             label = _LABELS.get(item.label, "Balance")
-            sheet.add([*[""] * len(dated), label, *[""] * (len(money) - 1), figure], Place(page=item.cells.page))
+            draft.add(["", label, *[""] * (len(money) - 1), figure], Place(page=item.cells.page))
             continue
-        day, amounts = dates[id(item)], figures[id(item)]
-        if "amount" in amounts and "amount" not in money:
-            amounts = {**amounts, "money_in": amounts["amount"]}
-        only = next(iter(day.values()), "")
-        cells = [*(day.get(role, only) for role in dated), item.description, *(amounts.get(r, "") for r in money)]
+        amounts = figures[item]
+        cells = [days[item], item.description, *[amounts.get(role, "") for role in money]]
         if not item.anchor.moves:
-            cells[len(dated) + 1] = "?"
-        sheet.add(cells, Place(number, item.anchor.page, item.box))
-        number += 1
-    return sheet
+            cells[2] = UNREADABLE
+        elif "amount" in amounts and money[0] != "amount":  # a signed table among those with two columns
+            cells[3] = amounts["amount"]
+        draft.add(cells, Place(next(numbers), item.anchor.page, item.box))
 
 
-def _figures(entry: Entry, side: str | bool | None) -> dict[str, str]:
+def _figures(entry: Entry, side: str | None) -> dict[str, str]:
     figures = entry.anchor.figures
-    return {side if role == "amount" else role: text for role, text in figures.items()} if isinstance(side, str) else figures
+    return {side if role == "amount" else role: text for role, text in figures.items()} if side else figures
 
 
 def _in_order(part: Part, entries: Sequence[Entry]) -> Iterator[Entry | Mark]:
@@ -116,29 +132,24 @@ def _in_order(part: Part, entries: Sequence[Entry]) -> Iterator[Entry | Mark]:
             yield from (Mark("balance", e.anchor) if e.is_balance else e for e in by_run.get(id(item), []))
 
 
-def _dates(entries: Sequence[Entry], last_day: str, is_scan: bool) -> dict[int, dict[str, str]]:
-    """A row with no date shares the one above, where the statement prints each date once."""
-    dated = [entry for entry in entries if entry.dates and not entry.is_balance]
-    repeats = sum(one.dates == other.dates and one.run is other.run for one, other in pairwise(dated))
-    undated = sum(not entry.dates and not entry.is_balance for entry in entries)
-    is_once_a_day = 4 * repeats < undated or not repeats
-    found: dict[int, dict[str, str]] = {}
-    day: dict[str, str] = {}
-    for before, entry in pairwise([None, *entries]):
-        assert entry is not None
-        # One bare row on a scan may have lost its date, unless the day above has yet to reach its balance.
-        is_lone = is_scan and undated == 1 and not (before and entry.anchor.figures.keys() - before.anchor.figures.keys() >= {"balance"})
-        if entry.dates:
-            day = entry.dates
-        elif last_day and "balance" not in entry.run.frame.roles and dated and _is_closing_charge(entry, entries, dated[-1]):
-            day = {next(iter(dated[-1].dates)): last_day}
-        elif not is_once_a_day or is_lone:
-            day = {}
-        found[id(entry)] = day
-    return found
+def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> list[str]:
+    """Each entry's date. One with none shares the date above, where the statement prints each day once."""
+    rows = [entry for entry in entries if not entry.is_balance]
+    dated = [entry for entry in rows if role in entry.dates]
+    undated = [entry for entry in rows if role not in entry.dates]
+    repeats = sum(one.dates[role] == other.dates[role] and one.run is other.run for one, other in pairwise(dated))
+    is_once_a_day = 4 * repeats < len(undated) or not repeats
+    if is_scan and len(undated) == 1:
+        # It may have lost its date, unless the day above has yet to reach its balance.
+        above = rows[max(rows.index(undated[0]) - 1, 0)]
+        is_once_a_day &= "balance" in above.run.frame.roles and "balance" not in above.anchor.figures
+    if last_day and undated and _are_closing_charges(undated, rows):
+        return [entry.dates.get(role, last_day) for entry in entries]
+    days = (entry.dates.get(role, "") for entry in entries)
+    return list(accumulate(days, lambda above, own: own or above) if is_once_a_day else days)
 
 
-def _is_closing_charge(entry: Entry, entries: Sequence[Entry], last_dated: Entry) -> bool:
+def _are_closing_charges(undated: Sequence[Entry], rows: Sequence[Entry]) -> bool:
     """A card lists its interest last, undated, and charges it on the statement's last day."""
-    is_after = (entry.anchor.page, entry.anchor.top) > (last_dated.anchor.page, last_dated.anchor.top)
-    return is_after and all(mentions(each.description, "charged_at_close") for each in entries if not each.dates)
+    is_last = rows[-len(undated)] is undated[0] and "balance" not in undated[0].run.frame.roles
+    return is_last and all(mentions(entry.description, "charged_at_close") for entry in undated)

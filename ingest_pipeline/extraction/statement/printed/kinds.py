@@ -7,6 +7,7 @@ from typing import Literal
 from ingest_pipeline.extraction.statement.headings import heading_name
 from ingest_pipeline.extraction.statement.printed.entries import Entry
 from ingest_pipeline.extraction.statement.printed.parts import Part
+from ingest_pipeline.extraction.statement.printed.summary import balances_of
 from ingest_pipeline.extraction.statement.vocabulary import fits, phrase, plain, section
 
 Kind = Literal["bank", "card", "unsure"]
@@ -14,35 +15,48 @@ Kind = Literal["bank", "card", "unsure"]
 _LONGEST_TERM = 8  # words; small print mentions everything
 _SAMPLE_ROWS = 200
 _SAMPLE_NOTES = 400
+_LISTS = ("card_terms", "card_hints", "bank_terms", "bank_proof", "statement_titles", "trade_terms")
 
 
-def kind_of(part: Part, entries: Sequence[Entry]) -> Kind | None:
-    texts = (piece.text for note in part.notes[:_SAMPLE_NOTES] for piece in note.phrases)
-    terms = "\n|".join(plain(text) for text in texts if len(text.split()) <= _LONGEST_TERM).replace("|", "z ")
-    said = {name: set(re.findall(phrase(name), terms)) for name in _TERMS}
+def kind_of(part: Part, entries: Sequence[Entry], before: Kind | None) -> Kind | None:
+    """`before` is the kind of the statement before it in the file."""
+    said = _said(part)
     frames = [run.frame for run in part.runs]
     headings = {heading_name(box.text) for frame in frames[:5] for box in frame.money.values()}
-    is_banks = any(fits(name, section("phrases")["bank_headings"]) for name in headings)
-    has_number = bool(part.facts("card"))
-    is_card = bool(said["card_terms"]) or (len(said["card_hints"]) + has_number > 2 and not said["trade_terms"])
-    is_card &= not (part.facts("sort_code") and not has_number and not said["card_hints"])
+    has_bank_headings = any(fits(name, section("phrases")["bank_headings"]) for name in headings)
+    is_card = _is_card(part, said)
+    is_bank = has_bank_headings or bool(said["bank_proof"])
     rows = [plain(entry.description) for entry in entries[:_SAMPLE_ROWS] if not entry.is_balance]
-    billed = sum(re.match(phrase("trade_rows"), row) is not None for row in rows)
-    if 4 * billed > len(rows) and (said["trade_terms"] or not is_banks):
+    is_billed = 3 * sum(re.match(phrase("trade_rows"), row) is not None for row in rows) > len(rows)
+    is_trade = bool(said["trade_terms"] or said["ageing"])
+    if (is_billed and is_trade) or ((is_billed or is_trade) and not (is_bank or is_card)):
         return None
-    if said["trade_terms"] and not (is_banks or is_card or said["statement_titles"] - {"account statement", "account activity"}):
+    has_balances = _has_ends(part) or any("balance" in frame.roles for frame in frames)
+    is_titled = is_bank or bool(said["statement_titles"] or said["card_terms"] or before)
+    has_table = bool(rows) and any(frame.is_named for frame in frames)
+    if not ((has_balances or is_titled) if has_table else (has_balances and (is_titled or said["bank_terms"]))):
         return None
-    labels = {fact.kind for fact in part.facts("opening", "closing", "brought", "carried")}
-    labels |= {mark.label for mark in part.marks}
-    has_ends = bool(labels & {"opening", "brought", "carried"} and labels & {"closing", "carried"})
-    has_balances = has_ends or any("balance" in frame.roles for frame in frames)
-    is_titled = bool(said["statement_titles"] or is_banks or said["card_terms"])
-    if not rows or not any(frame.is_named for frame in frames):
-        if not (has_balances and (is_titled or is_card or said["bank_terms"])):
-            return None
-    elif not (has_balances or is_titled):
-        return None
-    return "card" if is_card else "bank" if said["bank_terms"] or (is_banks and not has_number) else "unsure"
+    is_bank |= bool(said["statement_titles"] and said["bank_terms"])
+    return "card" if is_card else "bank" if is_bank and not part.facts("card") else before or "unsure"
 
 
-_TERMS = ("card_terms", "card_hints", "bank_terms", "statement_titles", "trade_terms")
+def _said(part: Part) -> dict[str, set[str]]:
+    """The words of each list that stand in a short phrase."""
+    texts = {piece.text for note in part.notes[:_SAMPLE_NOTES] for piece in note.phrases}
+    names = [plain(text) for text in texts if len(text.split()) <= _LONGEST_TERM]
+    together = " _ ".join(names)
+    said = {name: set(re.findall(phrase(name), together)) for name in _LISTS}
+    return {**said, "ageing": {name for name in names if fits(name, section("phrases")["ageing"])}}
+
+
+def _is_card(part: Part, said: dict[str, set[str]]) -> bool:
+    hints = len(said["card_hints"]) + bool(part.facts("card"))
+    if part.facts("sort_code") and not hints:
+        return False
+    is_hinted = hints > 2 or bool(part.facts("card") and "credit limit" in said["card_hints"])
+    return bool(said["card_terms"]) or (is_hinted and not said["trade_terms"] and not said["bank_proof"])
+
+
+def _has_ends(part: Part) -> bool:
+    labels = {mark.label for mark in part.marks} | {fact.kind for fact in balances_of(part)}
+    return bool(labels & {"opening", "carried"} and labels & {"closing", "carried"})

@@ -18,7 +18,7 @@ _FIGURE = re.compile(
 )
 _PENCE = re.compile(r"[.,]\d ?\d")
 
-_DAY, _NAME = r"\d\d?(?:st|nd|rd|th|er)?", r"[^\W\d_]{3,10}\.?"
+_DAY, _NAME = r"\d\d?(?i:st|nd|rd|th|er)?", r"[^\W\d_]{3,10}\.?"
 _WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _NAMED = rf"(?:{_DAY}\.?[ \t/-]?{_NAME}|{_NAME}[ \t-]?{_DAY})"
 _YEAR = r"(?:,?[ /'-]?(?:19|20)\d\d|[ /'-]?\d\d)"

@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import side_of as marked_side
 from ingest_pipeline.extraction.dates import ORDERS, read_date
-from ingest_pipeline.extraction.statement.arrays import Figures
+from ingest_pipeline.extraction.statement.arrays import Figures, mostly_negative
 from ingest_pipeline.extraction.statement.chain import fit
 from ingest_pipeline.extraction.statement.interpret import interpret
 from ingest_pipeline.extraction.statement.printed import summary
 from ingest_pipeline.extraction.statement.printed.entries import Entry, entries_of
-from ingest_pipeline.extraction.statement.printed.grids import Reading, Sheet, about, side_of, write
-from ingest_pipeline.extraction.statement.printed.kinds import kind_of
+from ingest_pipeline.extraction.statement.printed.grids import Context, Draft, Reading, about, side_of, write
+from ingest_pipeline.extraction.statement.printed.kinds import Kind, kind_of
 from ingest_pipeline.extraction.statement.printed.paging import paging_of
 from ingest_pipeline.extraction.statement.printed.parts import Part, parts_of
 from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run, sort_pages
@@ -32,38 +32,39 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
     pagings = dict(zip(sheets.numbers, paging_of(list(sheets.numbers.values())), strict=True))
     found: list[Extraction] = []
     when: list[list[str]] = []
+    last_kind: Kind | None = None
     rows = 0
     for part in parts_of(sheets):
         entries = entries_of(part.runs)
-        kind = kind_of(part, entries) or ("unsure" if found and entries else None)
+        kind = kind_of(part, entries, last_kind)
         if kind is None:
             continue
+        last_kind = kind
         told = replace(hints, is_card=_IS_CARD.get(kind, hints.is_card))
         heading = about(part, bool(told.is_card))
         # A second account in a file may leave the period to the first.
         when = [line for line in heading if line[0] in ("Period", "Statement date")] or when
         heading += [line for line in when if line not in heading]
-        if statement := _best(part, entries, heading, told, sheets.is_scan, rows + 1):
+        context = Context(heading=heading, is_card=bool(told.is_card), is_scan=sheets.is_scan, first_row=rows + 1)
+        if statement := _best(part, entries, context, told):
             paging = _paging(part, [pagings[page] for page in part.pages])
-            doubts = (*statement.queries, *_year_doubts(part, entries, statement))
-            found.append(replace(statement, paging=paging, queries=doubts))
-            rows += len(entries)
+            doubts = (*_year_doubts(part, entries, statement), *_kind_doubts(kind, entries, statement))
+            found.append(replace(statement, paging=paging, queries=statement.queries + doubts))
+            rows += sum(not entry.is_balance for entry in entries)
     return found
 
 
-def _best(
-    part: Part, entries: list[Entry], heading: list[list[str]], hints: Hints, is_scan: bool, first_row: int
-) -> Statement | None:
+def _best(part: Part, entries: list[Entry], context: Context, hints: Hints) -> Statement | None:
     first = None
-    for reading in _readings(part, entries, bool(hints.is_card)):
-        sheet = write(part, reading, heading, is_card=bool(hints.is_card), is_scan=is_scan, first_row=first_row)
-        for statement in interpret(sheet.grid, hints)[:1]:
+    for reading in _readings(part, entries, context.is_card):
+        draft = write(part, reading, context)
+        for statement in interpret(draft.grid, hints)[:1]:
             if not isinstance(statement, Statement):
                 continue
             is_whole = len(reading.entries) == len(entries) or statement.closing_minor is not None
             if _adds_up(statement) and is_whole:
-                return _placed(statement, sheet)
-            first = first or _placed(statement, sheet)
+                return _placed(statement, draft)
+            first = first or _placed(statement, draft)
     return first
 
 
@@ -102,16 +103,16 @@ def _adds_up(statement: Statement) -> bool:
     return holds and not any(query.code == "stated-figure" for query in statement.queries)
 
 
-def _placed(statement: Statement, sheet: Sheet) -> Statement:
+def _placed(statement: Statement, draft: Draft) -> Statement:
     """With the grid's lines turned back into rows and boxes on pages."""
     table = statement.rows.table
-    places = [sheet.places[line - 1] for line in table["line"].to_pylist()]
+    places = [draft.places[line - 1] for line in table["line"].to_pylist()]
     for name in ("line", "page", "box"):
         column = pa.array([getattr(place, name) for place in places], ROW_SCHEMA.field(name).type)
         table = table.set_column(ROW_SCHEMA.get_field_index(name), name, column)
     if table["balance_minor"].null_count == len(table) and not table["date"].null_count:
         table = table.sort_by("date")  # sections each run through the period
-    queries = (replace(q, place=sheet.places[q.place.line - 1]) if q.place.line else q for q in statement.queries)
+    queries = (replace(q, place=draft.places[q.place.line - 1]) if q.place.line else q for q in statement.queries)
     return replace(statement, rows=Rows(table), queries=tuple(queries), excluded=())
 
 
@@ -122,6 +123,18 @@ def _paging(part: Part, pagings: list[Paging]) -> Paging:
     is_closed = any(fact.kind == "closing" for fact in summary.balances_of(part))
     paging = next((paging for paging in pagings if paging.missing), pagings[-1])
     return replace(paging, runs_on=runs_on and not is_closed)
+
+
+def _kind_doubts(kind: Kind, entries: list[Entry], statement: Statement) -> Iterator[Query]:
+    """A supplier's statement has one column of amounts, most of which raise the balance."""
+    if kind == "unsure" and any("amount" in entry.anchor.figures for entry in entries[:1]):
+        amounts = np.array(statement.rows.table["amount_minor"].fill_null(0))
+        if not mostly_negative(amounts) and not statement.queries:
+            message = (
+                "Nothing on these pages shows that they are from a bank, and not a supplier's or customer's "
+                "statement of account. Accept them if they are a bank's."
+            )
+            yield Query("not-a-statement", message, Status.REVIEW)
 
 
 def _year_doubts(part: Part, entries: list[Entry], statement: Statement) -> Iterator[Query]:

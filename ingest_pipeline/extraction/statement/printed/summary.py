@@ -29,7 +29,8 @@ def account_of(part: Part, is_card: bool) -> str | None:
 
 
 def period_of(part: Part) -> tuple[str, str] | None:
-    if stated := part.head.facts("period") or part.facts("period"):
+    first_page = part.runs[0].lines[0].page if part.runs else part.pages[-1]
+    if stated := [fact for fact in part.facts("period") if fact.page <= first_page]:
         return stated[0].text, stated[0].day
     starts, ends = part.facts("start"), part.facts("end")
     if starts and ends:
