@@ -57,17 +57,21 @@ def evenly_lit(image: Pixels, reach: float) -> Pixels:
 def ink_of(lit: Pixels, least: int = 150) -> Pixels:
     """255 where there is print, which is at least everything darker than `least`."""
     level, _ = cv2.threshold(lit[::3, ::3], 0, 255, cv2.THRESH_OTSU)
-    return cv2.threshold(lit, min(max(level, least), 205), 255, cv2.THRESH_BINARY_INV)[1]
+    return cv2.threshold(lit, min(max(level, least), 220), 255, cv2.THRESH_BINARY_INV)[1]
+
+
+def inked_columns(image: Pixels, cell: Cell) -> Pixels:
+    darkest = cell.cut(image, 0, 0).min(0).astype(int)
+    return cell.left + np.flatnonzero(darkest < (darkest.min() + darkest.max()) / 2)
 
 
 def spaces_in(image: Pixels, cell: Cell) -> list[float]:
     """The middles of the gaps that are clearly wider than those between letters."""
-    darkest = cell.cut(image, 0, 0).min(0).astype(int)
-    inked = np.flatnonzero(darkest < (darkest.min() + darkest.max()) / 2)
+    inked = inked_columns(image, cell)
     gaps = np.diff(inked) - 1
     usual = np.median(gaps[gaps > 0]) if gaps.any() else 0
     wide = gaps > max(0.3 * cell.height, 2.2 * usual)
-    return list(cell.left + inked[:-1][wide] + 1 + gaps[wide] / 2)
+    return list(inked[:-1][wide] + 1 + gaps[wide] / 2)
 
 
 def marks_in(ink: Pixels) -> Marks:

@@ -41,7 +41,7 @@ def straighten(original: Pixels) -> Sheet:
     image = original if corners is None else _flattened(original, corners)
     shrink = 1 / max(1, round((image.size / _SURVEY_PIXELS) ** 0.5))
     survey = resized(image, shrink)
-    ink = ink_of(evenly_lit(survey, 25))
+    ink = ink_of(evenly_lit(cv2.GaussianBlur(survey, (3, 3), 0), 25))  # blurred, to join dotted print
     marks = marks_in(ink)
     if _is_sideways(ink, marks):
         image, marks = cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE), marks_in(np.rot90(ink, -1).copy())

@@ -9,7 +9,7 @@ import pytesseract
 from PIL import Image
 
 from ingest_pipeline.model.page import Word
-from ingest_pipeline.reading.scans.ink import Cell, Pixels, spaces_in
+from ingest_pipeline.reading.scans.ink import Cell, Pixels, inked_columns, spaces_in
 from ingest_pipeline.reading.scans.rapid import Reading
 
 _CONFIG = "--psm 6 --dpi 200 -c tessedit_do_invert=0"
@@ -39,7 +39,18 @@ def read(image: Pixels, cells: list[Cell]) -> dict[Cell, Reading]:
         words, least = readings.get(cell, Reading([], 1))
         placed = Word(word.text, left, cell.top, right, cell.bottom)
         readings[cell] = Reading([*words, placed], min(least, confidence))
-    return {cell: reading for cell, reading in readings.items() if _fits(reading, cell, image)}
+    return {
+        cell: reading._replace(words=_filled_out(reading.words, inked_columns(image, cell)))
+        for cell, reading in readings.items()
+        if _fits(reading, cell, image)
+    }
+
+
+def _filled_out(words: list[Word], inked: Pixels) -> list[Word]:
+    """Its boxes can stop a letter short, which would look like the gap between two columns."""
+    ends = (inked[inked < after.left - 2].max(initial=0) + 1 for after in words[1:])
+    filled = (word._replace(right=max(word.right, int(end))) for word, end in zip(words, ends, strict=False))
+    return [*filled, words[-1]]
 
 
 def _words_on(sheet: Pixels) -> list[tuple[Word, float]]:
