@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ingest_pipeline.model.money import MAX_MINOR, DecimalMark, number_parser
@@ -44,6 +44,7 @@ class _Parts(NamedTuple):
     side: int
 
 
+@lru_cache(maxsize=8192)  # a figure is split once for its size and again for its side
 def _split(text: str) -> _Parts | None:
     found = _DECORATED.fullmatch(text.translate(_DASHES).strip().strip("'\"=")) if len(text) < 60 else None
     if found is None:

@@ -1,10 +1,11 @@
 """Words into lines and phrases, by where they stand and never by the order in which they were drawn."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from operator import sub
+from operator import itemgetter, sub
 
 from ingest_pipeline.model.page import Word
 
@@ -16,6 +17,7 @@ _WIDEST_SPACE = 1.45  # in characters, for a typewriter's face
 
 # Leaders, rules and spaces, which part words and say nothing.
 _FILLER = re.compile(r"\s+|[.·…_]{3,}|[|¦]")
+_LEFT = itemgetter(1)
 _MARKS = frozenset(".,'`‘’\"~_;·")
 _PHRASE = re.compile(r"[^\t ](?:[^\t]*[^\t ])?")
 
@@ -26,7 +28,7 @@ class TextLine:
     __slots__ = ("_starts", "bottom", "height", "is_overprinted", "middle", "text", "top", "words")
 
     def __init__(self, words: list[Word]) -> None:
-        words.sort(key=lambda word: word[1])
+        words.sort(key=_LEFT)
         texts, lefts, tops, rights, bottoms = zip(*words, strict=True)
         centre = len(words) // 2
         self.words = words
@@ -44,15 +46,15 @@ class TextLine:
 
     def piece(self, start: int, end: int) -> Word:
         """A stretch of `text`, with its box."""
-        starts = self._starts
-        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
-        left = self.words[first][1] if start == starts[first] else self._inside(first, start)
-        right = self.words[last][3] if end + 1 >= starts[last + 1] else self._inside(last, end)
-        return Word(self.text[start:end], left, self.top, right, self.bottom)
+        starts, words = self._starts, self.words
+        first = bisect_right(starts, start) - 1
+        last = bisect_right(starts, end - 1, first) - 1
+        left = words[first][1] if start == starts[first] else self._inside(first, start)
+        right = words[last][3] if end + 1 >= starts[last + 1] else self._inside(last, end)
+        return Word._make((self.text[start:end], left, self.top, right, self.bottom))
 
-    def phrases(self, start: int = 0, end: int | None = None) -> list[Word]:
-        found = _PHRASE.finditer(self.text, start, len(self.text) if end is None else end)
-        return [self.piece(*phrase.span()) for phrase in found]
+    def phrases(self, start: int = 0, end: int = sys.maxsize) -> list[Word]:
+        return [self.piece(*phrase.span()) for phrase in _PHRASE.finditer(self.text, start, end)]
 
     def offset_at(self, x: float) -> int:
         """Where in `text` the first word that reaches past `x` starts."""
@@ -105,7 +107,9 @@ def _parted(words: Sequence[Word]) -> Iterable[Word]:
 def _parts(word: Word) -> Iterator[Word]:
     start, letter = 0, (word.right - word.left) / max(len(word.text), 1)
     for end, after in [*(filler.span() for filler in _FILLER.finditer(word.text)), (len(word.text), 0)]:
-        yield Word(word.text[start:end], word.left + start * letter, word.top, word.left + end * letter, word.bottom)
+        yield Word(
+            word.text[start:end], word.left + start * letter, word.top, word.left + end * letter, word.bottom
+        )
         start = after
 
 

@@ -10,7 +10,13 @@ from ingest_pipeline.extraction.amounts import amount_parser
 from ingest_pipeline.extraction.dates import Order
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.accounts import Part
-from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed, arrange, fee_is_open, order_is_open
+from ingest_pipeline.extraction.statement.arrangement import (
+    Arrangement,
+    Printed,
+    arrange,
+    fee_is_open,
+    order_is_open,
+)
 from ingest_pipeline.extraction.statement.arrays import (
     SLICE_ROWS,
     Figures,
@@ -35,7 +41,7 @@ from ingest_pipeline.extraction.statement.movements import (
     read_fees,
     read_movements,
 )
-from ingest_pipeline.extraction.statement.signs import Clues, Sign, choose_sign
+from ingest_pipeline.extraction.statement.signs import Clues, Sign, choose_sign, sign_from_totals
 from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.money import DecimalMark, exponent, format_minor
 from ingest_pipeline.model.query import Place, Query, Status
@@ -61,10 +67,13 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
         evidence.add(stated, parse)
     entries, excluded = take_unbooked(part.entries, part.pending_lines)
     entries = take_evidence(entries, parse, evidence)
-    days = days_of(entries["date"], conventions.date_order, noted.calendar_in(part.notes, conventions.date_order))
+    days = days_of(
+        entries["date"], conventions.date_order, noted.calendar_in(part.notes, conventions.date_order)
+    )
     printed, sides_shown = _read(entries, evidence, parse, days, bool(_is_card(part, conventions.hints)))
     chosen = arrange(printed, part.columns.profile)
-    sign = _sign(part, conventions, entries, printed, chosen, sides_shown)
+    totalled = None if sides_shown else sign_from_totals(printed.amounts.values, evidence)
+    sign = _sign(part, conventions, entries, printed, chosen, sides_shown, totalled)
     balance_sign = _balance_sign(part, conventions.hints, printed, chosen, sign)
     opening, closing, _, clashes = chosen.placed
     total_out = evidence.total("total_out")
@@ -144,6 +153,7 @@ def _sign(
     printed: Printed,
     chosen: Arrangement,
     shown: bool,
+    totalled: Sign | None,
 ) -> Sign:
     hints, columns = conventions.hints, part.columns
     is_card = _is_card(part, hints)
@@ -157,7 +167,7 @@ def _sign(
         return Sign(chosen.sense, choose_sign(turned, known=None, hint=None)[:2] == (1, True))
     else:
         known = "negative" if conventions.route in _HOLDER_SIGNED_ROUTES else columns.profile.spending
-        sign = choose_sign(clues, known=known, hint=hints.spending)
+        sign = totalled or choose_sign(clues, known=known, hint=hints.spending)
         if is_card and not sign.settled and _is_debt(printed, chosen, sign):
             sign = sign._replace(settled=True)
         if shown and not hints.spending and clues.lean("spending") >= clues.lean("income"):
@@ -174,7 +184,13 @@ def _is_debt(printed: Printed, chosen: Arrangement, sign: Sign) -> bool:
     ends = [chosen.placed.opening, chosen.placed.closing]
     owed = [end * sign.factor * chosen.sense for end in ends if end is not None]
     moved = printed.amounts.values.sum() != 0
-    return chosen.fit.proved and bool(moved) and len(owed) == 2 and max(owed) <= 0 and min(filter(None, ends), default=0) > 0
+    return (
+        chosen.fit.proved
+        and bool(moved)
+        and len(owed) == 2
+        and max(owed) <= 0
+        and min(filter(None, ends), default=0) > 0
+    )
 
 
 def _balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangement, sign: Sign) -> int:

@@ -51,9 +51,7 @@ def choose_date_order(
     texts = distinct(dates)
     periods = {order: period_in(notes, order) for order in ORDERS}
     years = {order: calendar_in(notes, order) for order in ORDERS}
-    read = {
-        order: {t: day for t in texts if (day := read_date(t, order, years[order]))} for order in ORDERS
-    }
+    read = {order: {t: day for t in texts if (day := read_date(t, order, years[order]))} for order in ORDERS}
     first, second = read.values()
     if doubt := _year_first_doubt(texts, max(first, second, key=len)):
         return doubt

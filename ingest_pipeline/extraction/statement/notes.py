@@ -132,7 +132,11 @@ def period_texts(notes: Sequence[Line]) -> list[tuple[str, str]]:
 def calendar_in(notes: Sequence[Line], order: Order) -> Span | None:
     """The days that a date with no year may be: the period, or the year up to the statement's date."""
     issued = (read_date(text, order) for text in _values(notes, "issued"))
-    spans = (Span(day - timedelta(364 - _DAYS_AFTER_ISSUE), day + timedelta(_DAYS_AFTER_ISSUE)) for day in issued if day)
+    spans = (
+        Span(day - timedelta(364 - _DAYS_AFTER_ISSUE), day + timedelta(_DAYS_AFTER_ISSUE))
+        for day in issued
+        if day
+    )
     return period_in(notes, order) or next(spans, None)
 
 

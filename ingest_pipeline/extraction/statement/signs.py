@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest_pipeline.extraction.statement.arrays import Ints, Mask, count, matching
+from ingest_pipeline.extraction.statement.evidence import Evidence
 from ingest_pipeline.extraction.statement.vocabulary import phrase
 from ingest_pipeline.model.extraction import Spending
 
@@ -47,6 +48,15 @@ class Clues:
         """How many more of the rows worded this way are positive than negative."""
         worded = self.values[self.saying(name)]
         return count(worded > 0) - count(worded < 0)
+
+
+def sign_from_totals(amounts: Ints, evidence: Evidence) -> Sign | None:
+    """Totals labelled as paid in and paid out say which of the rows are which."""
+    stated = evidence.total("total_in"), evidence.total("total_out")
+    summed = int(amounts[amounts > 0].sum()), -int(amounts[amounts < 0].sum())
+    if stated[0] == stated[1] or stated not in (summed, summed[::-1]):
+        return None
+    return Sign(1 if stated == summed else -1, True, open_to_hints=False)
 
 
 def choose_sign(clues: Clues, *, known: Spending | None, hint: Spending | None) -> Sign:

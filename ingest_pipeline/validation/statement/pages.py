@@ -20,10 +20,14 @@ def check_pages(statement: Statement, arithmetic: Verdict) -> Verdict:
         # Rows on a lost page could cancel out, but not in the totals of each side too.
         if adds_up and statement.total_in_minor is not None and statement.total_out_minor is not None:
             return Verdict({})
-        named = ", ".join(map(str, paging.missing[:MOST_NAMED])) + " and more" * (len(paging.missing) > MOST_NAMED)
+        named = ", ".join(map(str, paging.missing[:MOST_NAMED])) + " and more" * (
+            len(paging.missing) > MOST_NAMED
+        )
         pages = f"page {named} is" if len(paging.missing) == 1 else f"pages {named} are"
         message = f"by the statement's own numbering, {pages} missing. Send the whole statement."
-        return Verdict({}, (Query("missing-page", message, Status.REVIEW if adds_up else Status.BLOCKED, "V3"),))
+        return Verdict(
+            {}, (Query("missing-page", message, Status.REVIEW if adds_up else Status.BLOCKED, "V3"),)
+        )
     if paging.runs_on and paging.count is None:
         message = (
             "the last page carries its balance forward and no closing balance is stated, so a page may be "
@@ -40,7 +44,7 @@ def check_proof(statement: Statement, frame: pd.DataFrame) -> Verdict:
     amounts, balances = frame["amount_minor"], frame["balance_minor"]
     printed = balances.notna()
     # A first balance that is just the sum of the rows so far shows an account that started empty.
-    from_nothing = (balances == amounts.cumsum())[printed].head(1).any()
+    from_nothing = bool((balances == amounts.cumsum())[printed].head(1).any())
     opened = (printed.cumsum() > printed) | (statement.opening_minor is not None or from_nothing)
     closed = (printed[::-1].cumsum()[::-1] > 0) | (statement.closing_minor is not None)
     totalled = (amounts > 0) & (statement.total_in_minor is not None)

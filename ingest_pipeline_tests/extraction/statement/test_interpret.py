@@ -253,3 +253,16 @@ def test_an_opening_line_with_an_amount_and_a_reference_is_not_a_row():
 def test_a_total_of_the_account_numbers_is_no_account():
     rows = "".join(f"{day}/06/2026,10000001,A,-1.00\n" for day in (14, 15))
     assert read(f"Date,Account,Details,Amount\n{rows}Total,20000002,,-2.00").account == "10000001"
+
+
+def test_one_day_that_adds_up_in_either_order_is_asked_about():
+    rows = "15/06/2026,Refund,3.00,100.00\n15/06/2026,Card payment,-3.00,97.00\n"
+    assert codes(read(RUNNING + rows * 2, is_card=False)) == ["row-order"]
+    opened = read("Opening balance,97.00\n" + RUNNING + rows * 2, is_card=False)
+    assert (codes(opened), amounts(opened)) == ([], [300, -300, 300, -300])
+
+
+def test_totals_show_which_way_one_column_runs():
+    totals = "Credit limit,500.00\nTotal paid in,40.00\nTotal paid out,12.00\n"
+    statement = read(totals + PLAIN + "15/06/2026,Alpha,12.00\n16/06/2026,Beta,-40.00")
+    assert (codes(statement), amounts(statement)) == ([], [-1200, 4000])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ingest_pipeline.extraction.statement.columns import BLANKS, find_columns
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES, MOVEMENT_ROLES
@@ -34,6 +35,7 @@ class Cells:
     left: float = 1e9
     right: float = 0.0
     date_end: float = 0.0
+    side: tuple[str, str] | None = None  # a column, and a CR or DR that stands under its figure
     wrapped: str = ""  # digits alone in the date column: the end of the date above, or a year's heading
 
     @property
@@ -48,7 +50,9 @@ class Cells:
 class Frame:
     """Where a table's columns stand. Figures need not line up with their headings, so it learns from them."""
 
-    def __init__(self, headings: Sequence[Heading], start: float | None = None, is_named: bool = True) -> None:
+    def __init__(
+        self, headings: Sequence[Heading], start: float | None = None, is_named: bool = True
+    ) -> None:
         self.headings = headings
         self.is_named = is_named
         self.edges = [(role, round(box.left)) for role, box in headings]
@@ -78,7 +82,11 @@ class Frame:
                 if dates and found.start() > dates[-1][2] and line.text[found.start() - 1] == "\t"
             ]
         )
-        return [self._cells(page, *each, boxes) for each, boxes in zip(spotted, boxed, strict=True)]
+        dealt = [self._cells(page, *each, boxes) for each, boxes in zip(spotted, boxed, strict=True)]
+        for above, cells in pairwise(dealt):
+            if cells.side and cells.side[0] in above.figures and not cells.figures:
+                above.figures[cells.side[0]] += f" {cells.side[1]}"
+        return dealt
 
     def _dates(self, line: TextLine) -> list[tuple[str, int, int, str]]:
         """Each date's role, where it starts and ends in the line, and its text."""
@@ -120,7 +128,11 @@ class Frame:
             before = [heading for heading in self.headings if heading.box.left < column.left][-1:]
             after = [heading for heading in self.headings if heading.box.left >= column.left][:1]
             # Figures are set to the right more often than headings are.
-            gaps = [(-overlap(box, column) * bias, role) for near, bias in ((before, 1), (after, 3)) for role, box in near]
+            gaps = [
+                (-overlap(box, column) * bias, role)
+                for near, bias in ((before, 1), (after, 3))
+                for role, box in near
+            ]
             free = [(gap, role) for gap, role in gaps if role in self.money and role not in self.filled]
             if free and min(free)[0] < _ADRIFT * self.height:
                 self.filled[min(free)[1]] = column
@@ -171,6 +183,9 @@ class Frame:
                 for piece in line.phrases(done, start):
                     self._place(piece, cells)
             done = end
+        if cells.beside and (own := [word for word in line.words if cells.left <= word.left < cells.right]):
+            level = TextLine(own)  # a panel's lines are not quite level with the table's
+            cells.top, cells.bottom = level.top, level.bottom
         return cells
 
     def _place(self, piece: Word, cells: Cells) -> None:
@@ -179,14 +194,28 @@ class Frame:
             cells.beside.append(piece)
             return
         role = self._role_of(piece) if len(text) < 20 else None
-        if role and role not in cells.figures and (cells.dates or cells.figures) and _NEARLY_A_FIGURE.fullmatch(text):
+        if (
+            role
+            and role not in cells.figures
+            and (cells.dates or cells.figures)
+            and _NEARLY_A_FIGURE.fullmatch(text)
+        ):
             cells.figures[role] = text  # without its pence, or misread
+        elif role and text in ("CR", "DR", "OD"):
+            cells.side = role, text
+            return
         elif text in BLANKS or (role and len(text) <= 3 and not text.isdigit()):
             return
         elif piece.left > self.end:
             cells.beside.append(piece)
             return
-        elif self.date_leads and not cells.dates and text.isdigit() and len(text) <= 4 and piece.left < self.dated[0][2]:
+        elif (
+            self.date_leads
+            and not cells.dates
+            and text.isdigit()
+            and len(text) <= 4
+            and piece.left < self.dated[0][2]
+        ):
             cells.wrapped = text
         else:
             cells.texts.append(piece)
@@ -203,16 +232,27 @@ def bare_frame(lines: Sequence[TextLine]) -> Frame | None:
     rows = []
     for line in lines:
         if (day := date_at(line.text, 0)) and (figures := figures_in(line.text)):
-            clear = [found for found in figures if found.start() > day.end() and line.text[found.start() - 1] == "\t"]
+            clear = [
+                found
+                for found in figures
+                if found.start() > day.end() and line.text[found.start() - 1] == "\t"
+            ]
             boxes = [line.piece(*found.span("body"))._replace(text=tidy_figure(found[0])) for found in clear]
             rows += [(line.piece(*day.span("date")), boxes)] * bool(boxes)
     if len(rows) < _FEWEST_BARE_ROWS:
         return None
     columns: list[Word] = []
     for box in sorted((box for _, boxes in rows for box in boxes), key=lambda box: box.left):
-        columns += [joined([columns.pop(), box._replace(text="")]) if columns and overlap(columns[-1], box) > 0 else box]
+        columns += [
+            joined([columns.pop(), box._replace(text="")])
+            if columns and overlap(columns[-1], box) > 0
+            else box
+        ]
     sample = [
-        [tidy_date(day.text), *(next((box.text for box in boxes if overlap(box, column) > 0), "") for column in columns)]
+        [
+            tidy_date(day.text),
+            *(next((box.text for box in boxes if overlap(box, column) > 0), "") for column in columns),
+        ]
         for day, boxes in rows
     ]
     found = find_columns([], sample)

@@ -10,7 +10,9 @@ from ingest_pipeline.extraction.statement.printed.columns import Cells
 from ingest_pipeline.extraction.statement.printed.sheets import Run
 from ingest_pipeline.model.query import Box
 
-_CLEAR_GAP = 1.2  # how much wider the space between entries is than that between an entry's lines
+# How much wider than the space between an entry's lines the space between entries must be, to count.
+_CLEAR_GAP = 1.1
+_CLEAR_GAP_ON_A_SCAN = 1.25
 
 
 @dataclass(slots=True, eq=False)
@@ -45,7 +47,7 @@ class Entry:
         return left, lines[0].top, right, lines[-1].bottom
 
 
-def entries_of(runs: Sequence[Run]) -> list[Entry]:
+def entries_of(runs: Sequence[Run], is_scan: bool) -> list[Entry]:
     """How lines attach to amounts is decided once, for all of a statement's runs."""
     lines = [(cells, run) for run in runs for cells in run.lines]
     _mend_wrapped_dates([cells for cells, _ in lines])
@@ -62,7 +64,7 @@ def entries_of(runs: Sequence[Run]) -> list[Entry]:
             continue
         gaps.append([])
     if entries:
-        _share_out(entries, gaps)
+        _share_out(entries, gaps, _CLEAR_GAP_ON_A_SCAN if is_scan else _CLEAR_GAP)
     return entries
 
 
@@ -86,7 +88,12 @@ def _mend_wrapped_dates(lines: list[Cells]) -> None:
 
 def _lends_balance(cells: Cells, entry: Entry | None, following: Cells | None) -> bool:
     """Gives a balance to the amount on another line of the same entry."""
-    if entry and not cells.dates and "balance" not in entry.anchor.figures and entry.anchor.page == cells.page:
+    if (
+        entry
+        and not cells.dates
+        and "balance" not in entry.anchor.figures
+        and entry.anchor.page == cells.page
+    ):
         entry.anchor.figures |= cells.figures
         return True
     if entry and cells.texts and following and following.moves and not following.dates:
@@ -99,15 +106,15 @@ def _has_lost_amount(cells: Cells, entries: list[Entry], following: Cells | None
     return moved and bool(cells.texts) and following is not None
 
 
-def _share_out(entries: list[Entry], gaps: list[list[Cells]]) -> None:
-    """Parts the lines between each two amounts: by a date, by the spacing, or as the other entries are set."""
+def _share_out(entries: list[Entry], gaps: list[list[Cells]], clear: float) -> None:
+    """Parts the lines between two amounts: by a date, by the spacing, or as the other entries are set."""
     undated = sum(not entry.anchor.dates for entry in entries if not entry.is_balance)
     first = next((place for place, entry in enumerate(entries) if not entry.is_balance), 0)
     has_date = [any(cells.dates for cells in gap) for gap in gaps]
     dates_follow = not entries[first].anchor.dates and not has_date[first] and has_date[-1] and undated > 0
     anchors: list[Entry | None] = [None, *entries, None]
     cuts = [
-        _cut(before, gap, after, dates_follow) if gap else 0
+        _cut(before, gap, after, dates_follow, clear) if gap else 0
         for (before, after), gap in zip(pairwise(anchors), gaps, strict=True)
     ]
     known = [(gap, cut) for gap, cut in zip(gaps, cuts, strict=True) if cut is not None]
@@ -130,27 +137,31 @@ def _share_out(entries: list[Entry], gaps: list[list[Cells]]) -> None:
         entry.dates = next((cells.dates for cells in lines if cells.dates), {})
 
 
-def _cut(before: Entry | None, gap: list[Cells], after: Entry | None, dates_follow: bool) -> int | None:
+def _cut(
+    before: Entry | None, gap: list[Cells], after: Entry | None, dates_follow: bool, clear: float
+) -> int | None:
     """How many of the lines belong to the entry above, if these lines alone show it."""
     if before is None or (before.is_balance and after):
         return 0
     dated = None if dates_follow else next((place for place, cells in enumerate(gap) if cells.dates), None)
     if after is None or after.is_balance:
         return len(gap) if dated is None else dated
-    spaced = _widest_space([before.anchor, *gap, after.anchor])
+    spaced = _widest_space([before.anchor, *gap, after.anchor], clear)
     if dated is not None:
         # A date may be centred on its entry, below the first line of the description.
         return spaced if spaced is not None and spaced < dated and not after.anchor.dates else dated
-    if before.anchor.page != after.anchor.page and not (gap[-1].page == after.anchor.page != gap[0].page):
-        return len(gap) if gap[-1].page == before.anchor.page else None
-    if before.run is not after.run:
-        return sum(cells.page == before.anchor.page and cells.top <= before.run.lines[-1].top for cells in gap)
+    if before.anchor.page != after.anchor.page and not dates_follow:
+        # Most banks keep an entry on one page, but some break it anywhere.
+        own = sum(cells.page == before.anchor.page for cells in gap)
+        return own if 0 < own < len(gap) else None
+    if before.run is not after.run and not dates_follow:
+        return sum(cells.top <= before.run.lines[-1].top for cells in gap)
     return len(gap) if dates_follow and spaced is None else spaced
 
 
-def _widest_space(lines: list[Cells]) -> int | None:
+def _widest_space(lines: list[Cells], clear: float) -> int | None:
     if lines[0].page != lines[-1].page:
         return None
     spaces = [(other.top + other.bottom) - (one.top + one.bottom) for one, other in pairwise(lines)]
     widest, second = sorted(spaces, reverse=True)[:2]
-    return spaces.index(widest) if widest > _CLEAR_GAP * second else None
+    return spaces.index(widest) if widest > clear * second else None

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.dates import ORDERS, read_date
-from ingest_pipeline.extraction.statement.notes import IBAN, is_card_number, label_of
+from ingest_pipeline.extraction.statement.notes import IBAN, is_card_number
 from ingest_pipeline.extraction.statement.printed.sheets import Note
 from ingest_pipeline.extraction.statement.printed.spotting import (
     DATE_IN_TEXT,
@@ -20,11 +21,13 @@ from ingest_pipeline.extraction.statement.vocabulary import mentions
 from ingest_pipeline.model.page import Word
 from ingest_pipeline.reading.layout import overlap
 
-ACCOUNT_KINDS = ("sort_code", "number", "iban", "card")
-
+_NO_FIGURE = ("account", "sort_code", "currency", "issued")
+_NEARBY = 12  # lines
 _STACKED = 3.2  # the furthest that a label stands above its value, in heights of the text
 _TO = r" ?(?:[-–—]|(?i:to|through|thru|until|and|au|bis|tot|t/m)):? ?"
-_PERIOD = re.compile(rf"(?P<start>{DATE_IN_TEXT}|(?<![\w/.-])\d\d?(?i:st|nd|rd|th)?){_TO}(?P<end>{DATE_IN_TEXT})")
+_PERIOD = re.compile(
+    rf"(?P<start>{DATE_IN_TEXT}|(?<![\w/.-])\d\d?(?i:st|nd|rd|th)?){_TO}(?P<end>{DATE_IN_TEXT})"
+)
 _SORT_CODE = re.compile(r"(?<![\d-])\d\d[- ]?\d\d[- ]?\d\d(?![\d-])")
 _NUMBER = re.compile(r"(?<![\w.,/])(?:[A-Z]{2}(?=\d))?[\d*xX•][\d*xX• -]{2,}\d(?![\w/]|[.,]\d)")
 _ACCOUNT_LABEL = re.compile(
@@ -43,50 +46,68 @@ class Fact(NamedTuple):
     is_total: bool = False  # its label says so
 
 
-def facts_in(note: Note, above: Sequence[Note]) -> Iterator[Fact]:
-    """`above` holds the notes just before this one on its page."""
-    phrases = note.phrases
+def facts_in(notes: Sequence[Note], index: int) -> Iterator[Fact]:
+    """What one of a page's notes states. The others may hold its labels."""
+    page, phrases = notes[index]
+    above, below = notes[max(index - _NEARBY, 0) : index][::-1], notes[index + 1 : index + _NEARBY]
     for place, phrase in enumerate(phrases):
         if not re.search(r"\d", phrase.text):
             continue
-        before = [each for each in phrases[max(place - 2, 0) : place] if len(each.text) > 3 or not each.text.isupper()]
-        over = _over(phrase, above)
+        before = [each.text for each in phrases[max(place - 2, 0) : place] if not _is_unit(each.text)]
+        over = list(_column(phrase, above))
         if is_figure(phrase.text):
-            yield _figure(note.page, phrase, before, over)
+            yield _figure(page, phrase, before, over, below)
             continue
-        lead = before[-1].text if before and not re.search(r"\d", before[-1].text) else ""
+        lead = before[-1] if before and not re.search(r"\d", before[-1]) else ""
         for kind, text, day in _stated(phrase.text, lead, over[0] if over else ""):
-            yield Fact(kind, text, note.page, phrase.top, day)
+            yield Fact(kind, text, page, phrase.top, day)
     line = " ".join(phrase.text for phrase in phrases)
     if len(phrases) > 1 and not any(_period(phrase.text) for phrase in phrases) and (period := _period(line)):
-        yield Fact("period", period[0], note.page, phrases[0].top, period[1])
+        yield Fact("period", period[0], page, phrases[0].top, period[1])
 
 
-def _over(phrase: Word, above: Sequence[Note]) -> list[str]:
-    """The phrases stacked over this one, nearest first."""
-    stack, below = [], phrase
-    for note in reversed(above):
-        if below.top - note.phrases[0].top > _STACKED * (phrase.bottom - phrase.top):
-            break
-        if over := [each for each in note.phrases if overlap(each, phrase) > 0]:
-            below = over[0]
-            if is_figure(below.text):
-                break
-            stack.append(below.text)
-    return stack
+def _is_unit(text: str) -> bool:
+    return (len(text) <= 3 and text.isupper()) or not re.search(r"\w", text)
 
 
-def _figure(page: int, figure: Word, before: list[Word], over: list[str]) -> Fact:
-    texts = [phrase.text for phrase in before if re.search(r"\w", phrase.text)]
-    beside = [] if not texts or is_figure(texts[-1]) else [" ".join(texts), texts[-1]]
-    stacked = [" ".join(reversed(over[:lines])) for lines in (3, 2, 1) if len(over) >= lines]
-    for text in (*beside, *stacked):
-        if label := page_label(text):
-            label = "brought" if label == "carried" and label_of(text) == "opening" else label
+def _column(phrase: Word, notes: Sequence[Note]) -> Iterator[str]:
+    """The phrases stacked over or under this one, nearest first, as far as one with a figure beside it."""
+    last = phrase
+    for _, phrases in notes:
+        if abs(last.top - phrases[0].top) > _STACKED * (phrase.bottom - phrase.top):
+            return
+        place = next((at for at, each in enumerate(phrases) if overlap(each, phrase) > 0), None)
+        if place is not None:
+            last = phrases[place]
+            if not is_figure(last.text) and any(
+                is_figure(each.text) for each in phrases[place + 1 : place + 2]
+            ):
+                return
+            yield last.text
+
+
+def _figure(page: int, figure: Word, before: list[str], over: list[str], below: Sequence[Note]) -> Fact:
+    beside = [] if not before or is_figure(before[-1]) else [" ".join(before), before[-1]]
+    for text in chain(beside, _stacked_labels(figure, over, below)):
+        if (label := page_label(text)) and label not in _NO_FIGURE:
+            is_brought = label == "carried" and not re.search(r"(?i)carried|c/?f|next", text)
             day = next(iter(dates_in(text)), "")
-            return Fact(label, tidy_figure(figure.text), page, figure.top, day, text not in beside, "total" in text.lower())
-    is_total = bool(beside) and re.match(r"(?i)total", beside[-1])
-    return Fact("part" if is_total else "figure", tidy_figure(figure.text), page, figure.top)
+            kind, is_total = "brought" if is_brought else label, "total" in text.lower()
+            return Fact(kind, tidy_figure(figure.text), page, figure.top, day, text not in beside, is_total)
+    kind = "part" if beside and beside[-1].lower().startswith("total") else "figure"
+    return Fact(kind, tidy_figure(figure.text), page, figure.top)
+
+
+def _stacked_labels(figure: Word, over: list[str], below: Sequence[Note]) -> Iterator[str]:
+    """Labels stand over their figures, unless the column starts with a figure and ends with a label."""
+    words = list(takewhile(lambda text: not is_figure(text), over))
+    stacked = [" ".join(reversed(words[:lines])) for lines in (3, 2, 1) if len(words) >= lines]
+    if len(words) < len(over) or not any(map(page_label, stacked)):
+        under = [text for text in _column(figure, below) if is_figure(text) or page_label(text)]
+        top = [text for text in over if is_figure(text) or page_label(text)][-1:]
+        if under and not is_figure(under[0]) and not is_figure(under[-1]) and all(map(is_figure, top)):
+            yield under[0]
+    yield from stacked
 
 
 @lru_cache(maxsize=1024)
@@ -100,7 +121,11 @@ def _stated(text: str, lead: str, over: str) -> list[tuple[str, str, str]]:
         is_issue = len(label.split()) < 7 and mentions(label, "statement_date") and "due" not in label.lower()
         is_next = mentions(label, "other_period")
         found.append(("issued" if is_issue and not is_next else "aside_day" if rest else "day", day, ""))
-        if not is_next and len(label.split()) < 4 and mentions(label, "period_start") != mentions(label, "period_end"):
+        if (
+            not is_next
+            and len(label.split()) < 4
+            and mentions(label, "period_start") != mentions(label, "period_end")
+        ):
             found.append(("start" if mentions(label, "period_start") else "end", day, ""))
     return found
 
@@ -114,7 +139,11 @@ def _period(text: str) -> tuple[str, str] | None:
     """The first and last day. The first may leave its year, or its month too, to the last."""
     for start in (word.start() for word in re.finditer(r"\b\w", text[:120])):
         found = _PERIOD.match(text, start)
-        if not found or not _has_year(found["end"]) or not (tidy_date(found["start"]) or len(found["start"]) < 5):
+        if (
+            not found
+            or not _has_year(found["end"])
+            or not (tidy_date(found["start"]) or len(found["start"]) < 5)
+        ):
             continue
         if mentions(text[:start], "other_period") or len(text[:start].split()) > 6 or len(text.split()) > 16:
             return None
@@ -146,11 +175,13 @@ def _accounts(text: str, lead: str, over: str) -> Iterator[tuple[str, str]]:
         labels = [label.replace(" ", "").lower() for label in ([before] if before else [lead, over])]
         code = _SORT_CODE.match(number)
         if code and any(re.search(r"sortcode\W*$", label) for label in labels):
-            yield "sort_code", code[0]
+            yield "sort_code", "-".join(re.findall(r"\d\d", code[0]))
             yield from (("number", rest) for rest in re.findall(r"\b\d{8}\b", number[code.end() :]))
         elif both := re.fullmatch(r"(\d\d-\d\d-\d\d) (\d{8})", number):
             yield from (("sort_code", both[1]), ("number", both[2]))
-        elif is_card_number(number) and (re.search(r"\D", number) or any("card" in label for label in labels)):
+        elif is_card_number(number) and (
+            re.search(r"\D", number) or any("card" in label for label in labels)
+        ):
             yield "card", number
         elif any(map(_ACCOUNT_LABEL.search, labels)) and len(number) > 3 and not tidy_date(number):
             yield "card" if any(re.search("card", label) for label in labels) else "number", number

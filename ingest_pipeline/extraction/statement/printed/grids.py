@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, count, pairwise
 
+from ingest_pipeline.extraction.dates import read_date
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES
 from ingest_pipeline.extraction.statement.printed import summary
 from ingest_pipeline.extraction.statement.printed.entries import Entry
@@ -16,7 +17,12 @@ from ingest_pipeline.reading.grid import Grid
 
 ROUTE = "pdf-text"
 
-_LABELS = {"opening": "Opening balance", "closing": "Closing balance", "total_in": "Total in", "total_out": "Total out"}
+_LABELS = {
+    "opening": "Opening balance",
+    "closing": "Closing balance",
+    "total_in": "Total in",
+    "total_out": "Total out",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,10 +73,16 @@ def about(part: Part, is_card: bool) -> list[list[str]]:
     stated = {
         "Account": summary.account_of(part, is_card),
         "Currency": summary.currency_of(part),
-        "Period": period and " to ".join(period),
-        "Statement date": days[0].text if days and not period else None,
+        "Period": period and " to ".join(map(_plainest, period)),
+        "Statement date": _plainest(days[0].text) if days and not period else None,
     }
     return [[label, text] for label, text in stated.items() if text]
+
+
+def _plainest(day: str) -> str:
+    """As YYYY-MM-DD if its month is named. Figures alone stay as they are, since they show the date order."""
+    read = read_date(day) if any(map(str.isalpha, day)) else None
+    return read.isoformat() if read else day
 
 
 def write(part: Part, reading: Reading, context: Context) -> Draft:
@@ -91,13 +103,17 @@ def write(part: Part, reading: Reading, context: Context) -> Draft:
 def _write_table(draft: Draft, part: Part, reading: Reading, context: Context) -> None:
     entries = reading.entries
     rows = [entry for entry in entries if not entry.is_balance]
-    figures = {row: _figures(row, side_of(row.run, context.is_card) if reading.by_section else None) for row in rows}
+    figures = {
+        row: _figures(row, side_of(row.run, context.is_card) if reading.by_section else None) for row in rows
+    }
     used = {role for each in figures.values() for role in each}
     money = ["money_out", "money_in"] if used & {"money_out", "money_in"} else ["amount"]
     money += ["balance"] * ("balance" in used)
     dated = next((role for role in DATE_ROLES if any(role in entry.dates for entry in entries)), "date")
     period = summary.period_of(part)
-    days = dict(zip(entries, _days(entries, dated, period[1] if period else "", context.is_scan), strict=True))
+    days = dict(
+        zip(entries, _days(entries, dated, period[1] if period else "", context.is_scan), strict=True)
+    )
     if not rows or any(row.run.frame.is_named for row in rows):
         draft.add([words_in(section("columns")[role])[0] for role in ("date", "description", *money)])
     numbers = count(context.first_row)
@@ -137,7 +153,9 @@ def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> 
     rows = [entry for entry in entries if not entry.is_balance]
     dated = [entry for entry in rows if role in entry.dates]
     undated = [entry for entry in rows if role not in entry.dates]
-    repeats = sum(one.dates[role] == other.dates[role] and one.run is other.run for one, other in pairwise(dated))
+    repeats = sum(
+        one.dates[role] == other.dates[role] and one.run is other.run for one, other in pairwise(dated)
+    )
     is_once_a_day = 4 * repeats < len(undated) or not repeats
     if is_scan and len(undated) == 1:
         # It may have lost its date, unless the day above has yet to reach its balance.
@@ -145,8 +163,9 @@ def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> 
         is_once_a_day &= "balance" in above.run.frame.roles and "balance" not in above.anchor.figures
     if last_day and undated and _are_closing_charges(undated, rows):
         return [entry.dates.get(role, last_day) for entry in entries]
-    days = (entry.dates.get(role, "") for entry in entries)
-    return list(accumulate(days, lambda above, own: own or above) if is_once_a_day else days)
+    days = [entry.dates.get(role, "") for entry in entries]
+    shared = accumulate(days, lambda above, own: own or above)
+    return list(shared) if is_once_a_day else days
 
 
 def _are_closing_charges(undated: Sequence[Entry], rows: Sequence[Entry]) -> bool:

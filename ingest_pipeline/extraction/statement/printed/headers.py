@@ -13,6 +13,7 @@ from ingest_pipeline.reading.layout import TextLine, joined, overlap
 
 FIGURE_ROLES = (*MOVEMENT_ROLES, "balance")
 
+_TABLE_ROLES = (*DATE_ROLES, *FIGURE_ROLES, "description", "payee", "type", "bank_id")
 _MOST_WORDS = 7
 _STACKED = 1.75  # the furthest apart that two lines of one heading stand, in heights of the text
 # "Date Description" is two headings, but "Payment Type" is one.
@@ -23,6 +24,7 @@ _MAY_FOLLOW = {
     "money_in": ("money_out", "balance"),
     "money_out": ("money_in", "balance"),
 }
+_HINT = re.compile("dat|desc|d[eé]tail|fecha|buch|post|trans|partic|narr|omsch|libel")
 _WORD = re.compile(r"[^ .]+\.?")
 
 
@@ -57,7 +59,9 @@ def _split(phrase: Word) -> list[Word]:
     for word in reversed(list(_WORD.finditer(phrase.text))[:-1]):
         cut = word.end()
         if _role(phrase.text[:cut])[1]:
-            rest = _split(phrase._replace(text=phrase.text[cut:].strip(), left=phrase.left + (cut + 1) * letter))
+            rest = _split(
+                phrase._replace(text=phrase.text[cut:].strip(), left=phrase.left + (cut + 1) * letter)
+            )
             role, is_listed = _role(rest[0].text)
             if is_listed and role in _MAY_FOLLOW.get(_role(phrase.text[:cut])[0], ()):
                 return [phrase._replace(text=phrase.text[:cut], right=phrase.left + cut * letter), *rest]
@@ -68,7 +72,9 @@ def _phrases(line: TextLine) -> list[Word]:
     """Those that might be headings: a figure and its label belong to a panel beside the table."""
     phrases = line.phrases()
     figured = [bool(figures_in(phrase.text)) for phrase in phrases]
-    plain = (p for p, this, after in zip(phrases, figured, [*figured[1:], False], strict=True) if not this | after)
+    plain = (
+        p for p, this, after in zip(phrases, figured, [*figured[1:], False], strict=True) if not this | after
+    )
     return [part for phrase in plain for part in _split(phrase)]
 
 
@@ -83,7 +89,7 @@ def header_at(lines: Sequence[TextLine], index: int) -> Header | None:
         return None
     first, last = (_stack(lines, index, step, base, stacks) for step in (-1, 1))
     headings = sorted((_named(stack, base) for stack in stacks), key=lambda heading: heading.box.left)
-    known = [place for place, heading in enumerate(headings) if heading.role]
+    known = [place for place, heading in enumerate(headings) if heading.role in _TABLE_ROLES]
     headings = headings[known[0] : known[-1] + 1] if known else []
     found = [heading.role for heading in headings]
     money = {*found} & {*FIGURE_ROLES}
@@ -92,14 +98,15 @@ def header_at(lines: Sequence[TextLine], index: int) -> Header | None:
     return Header([_settled(panel) for panel in _panels(headings)], first, last)
 
 
-@lru_cache(maxsize=1024)
 def _may_head(text: str) -> bool:
-    return re.search(r"(?i)dat|desc|det|fecha|buch|post|trans|partic|narr|omsch|libel", text.replace(" ", "")) is not None and (
-        "\t" in text or re.match(r"(?i)date\b", text) is not None
-    )
+    """A quick test, which nearly every other line fails."""
+    letters = text.replace(" ", "").lower()
+    return ("\t" in text or letters.startswith("date")) and _HINT.search(letters) is not None
 
 
-def _stack(lines: Sequence[TextLine], index: int, step: int, base: list[Word], stacks: list[list[Word]]) -> int:
+def _stack(
+    lines: Sequence[TextLine], index: int, step: int, base: list[Word], stacks: list[list[Word]]
+) -> int:
     """Adds the lines above or below to the headings that they are part of, and returns the furthest."""
     reached = index
     for at in (index + step, index + 2 * step):
@@ -150,7 +157,9 @@ def _settled(headings: list[Heading]) -> list[Heading]:
     roles = [heading.role if heading.role in (*DATE_ROLES, *FIGURE_ROLES) else "text" for heading in headings]
     names = [heading_name(heading.box.text) for heading in headings]
     if roles.count("money_out") == 2 and "money_in" not in roles:  # a card's purchases and payments
-        roles = ["money_in" if name.startswith("payment") else r for r, name in zip(roles, names, strict=True)]
+        roles = [
+            "money_in" if name.startswith("payment") else r for r, name in zip(roles, names, strict=True)
+        ]
     if {"money_in", "money_out"} <= {*roles} and "amount" in roles:
         is_last = roles.index("amount") > max(roles.index("money_in"), roles.index("money_out"))
         roles[roles.index("amount")] = "balance" if is_last and "balance" not in roles else "text"

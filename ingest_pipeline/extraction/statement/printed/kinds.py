@@ -34,7 +34,9 @@ def kind_of(part: Part, entries: Sequence[Entry], before: Kind | None) -> Kind |
     has_balances = _has_ends(part) or any("balance" in frame.roles for frame in frames)
     is_titled = is_bank or bool(said["statement_titles"] or said["card_terms"] or before)
     has_table = bool(rows) and any(frame.is_named for frame in frames)
-    if not ((has_balances or is_titled) if has_table else (has_balances and (is_titled or said["bank_terms"]))):
+    if not (
+        (has_balances or is_titled) if has_table else (has_balances and (is_titled or said["bank_terms"]))
+    ):
         return None
     is_bank |= bool(said["statement_titles"] and said["bank_terms"])
     return "card" if is_card else "bank" if is_bank and not part.facts("card") else before or "unsure"
@@ -51,9 +53,14 @@ def _said(part: Part) -> dict[str, set[str]]:
 
 def _is_card(part: Part, said: dict[str, set[str]]) -> bool:
     hints = len(said["card_hints"]) + bool(part.facts("card"))
-    if part.facts("sort_code") and not hints:
+    has_limit = "credit limit" in said["card_hints"]
+    has_balances = any("balance" in run.frame.roles for run in part.runs)
+    # A bank advertises its cards, and a card names a sort code to pay into.
+    if part.facts("sort_code") and (not hints or (has_balances and not has_limit)):
         return False
-    is_hinted = hints > 2 or bool(part.facts("card") and "credit limit" in said["card_hints"])
+    if said["bank_proof"] and not (has_limit or part.facts("card")):
+        return False
+    is_hinted = hints > 2 or bool(part.facts("card") and has_limit)
     return bool(said["card_terms"]) or (is_hinted and not said["trade_terms"] and not said["bank_proof"])
 
 

@@ -8,7 +8,8 @@ from ingest_pipeline.model.statement import Paging
 from ingest_pipeline.reading.layout import TextLine
 
 _OF = r"(?:of|/|de|sur|von|van)"
-_WORDED = re.compile(rf"(?i)\b(?:page|pagina|seite|blad)(?: no\.?| number)?:?\s?(\d{{1,4}})(?: ?{_OF} ?(\d{{1,4}}))?(?![\d.,/])")
+_PAGE = r"\b(?:page|pagina|seite|blad)(?: no\.?| number)?:?\s?"
+_WORDED = re.compile(rf"(?i){_PAGE}(\d{{1,4}})(?: ?{_OF} ?(\d{{1,4}}))?(?![\d.,/])")
 _BARE = re.compile(r"(?:^|\t)([1-9]\d{0,3})(?: (?:of|de|sur|von|van) | ?(/) ?)([1-9]\d{0,3})(?=\t|$)")
 _EDGE_LINES = 6
 
@@ -25,9 +26,11 @@ def page_number(lines: Sequence[TextLine]) -> PageNumber | None:
             return PageNumber(int(found[1]), int(found[2]))
     for line in (*reversed(lines[-_EDGE_LINES:]), *lines[:_EDGE_LINES]):
         # 1/3 is also a date, so it counts only away from figures and the start of a row.
-        if (bare := _BARE.search(line.text)) and int(bare[1]) <= int(bare[3]):
-            if not bare[2] or (bare.end() == len(line.text) and not re.search(r"\d[.,]\d\d", line.text)):
-                return PageNumber(int(bare[1]), int(bare[3]))
+        bare = _BARE.search(line.text)
+        if bare is None or int(bare[1]) > int(bare[3]):
+            continue
+        if not bare[2] or (bare.end() == len(line.text) and not re.search(r"\d[.,]\d\d", line.text)):
+            return PageNumber(int(bare[1]), int(bare[3]))
     alone = [found for found in worded if found[0] in found.string.split("\t")]
     return PageNumber(int(alone[0][1]), None) if alone else None
 

@@ -1,15 +1,15 @@
 """Parts a file into its statements: one for each account and period."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import count, groupby, takewhile
 
 from ingest_pipeline.extraction.statement.printed.facts import Fact, facts_in
 from ingest_pipeline.extraction.statement.printed.sheets import Item, Mark, Note, Run, Sheets
 from ingest_pipeline.extraction.statement.vocabulary import mentions
 
-_LINES_ABOVE = 5
 _MISREAD_DIGITS = 2
 
 
@@ -51,7 +51,13 @@ def _has_rows(item: Item | Fact) -> bool:
 
 
 def _page(item: Item | Fact) -> int:
-    return item.lines[0].page if isinstance(item, Run) else item.cells.page if isinstance(item, Mark) else item.page
+    return (
+        item.lines[0].page
+        if isinstance(item, Run)
+        else item.cells.page
+        if isinstance(item, Mark)
+        else item.page
+    )
 
 
 def parts_of(sheets: Sheets) -> list[Part]:
@@ -79,16 +85,15 @@ def parts_of(sheets: Sheets) -> list[Part]:
     return parts
 
 
-def _with_facts(items: list[Item]) -> list[Item | Fact]:
-    found: list[Item | Fact] = []
-    above: list[Note] = []
-    for item in items:
-        found.append(item)
-        if isinstance(item, Note) and item.phrases:
-            above = [note for note in above[-_LINES_ABOVE:] if note.page == item.page]
-            found += facts_in(item, above)
-            above.append(item)
-    return found
+def _with_facts(items: list[Item]) -> Iterator[Item | Fact]:
+    for _, group in groupby(items, _page):
+        on_page = [item for item in group if not isinstance(item, Note) or item.phrases]
+        notes = [item for item in on_page if isinstance(item, Note)]
+        places = count()
+        for item in on_page:
+            yield item
+            if isinstance(item, Note):
+                yield from facts_in(notes, next(places))
 
 
 def _digits(text: str) -> str:
@@ -143,4 +148,6 @@ def _is_ending(item: Item | Fact) -> bool:
 
 
 def _is_same(one: str, other: str, slips: int) -> bool:
-    return one in other or other in one or (len(one) == len(other) and sum(map(str.__ne__, one, other)) <= slips)
+    return (
+        one in other or other in one or (len(one) == len(other) and sum(map(str.__ne__, one, other)) <= slips)
+    )

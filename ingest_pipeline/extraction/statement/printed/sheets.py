@@ -135,7 +135,9 @@ class _Sorter:
             self.frames, self.text_starts, self.date_end = frames, set(), 0.0
         self.section, self.title = section, ""
         self.is_live, self.is_closed, self.is_paused, self.run = True, False, False, None
-        self.sheets.items += [Note(page, _with_figures_apart(line)) for line in lines[header.first : header.last + 1]]
+        self.sheets.items += [
+            Note(page, _with_figures_apart(line)) for line in lines[header.first : header.last + 1]
+        ]
 
     def _body(self, page: int, lines: Sequence[TextLine], is_whole_page: bool) -> None:
         if is_whole_page and not self.frames and not self._has_rows():
@@ -164,7 +166,9 @@ class _Sorter:
     def _panels(self, page: int, lines: Sequence[TextLine]) -> None:
         """A table printed two-up has one line for each entry."""
         for line in lines:
-            dealt = [(cells, f) for f in self.frames for cells in f.deal(page, _cropped(line, f, self.frames))]
+            dealt = [
+                (cells, f) for f in self.frames for cells in f.deal(page, _cropped(line, f, self.frames))
+            ]
             rows = [(cells, frame) for cells, frame in dealt if cells.dates and cells.moves]
             for cells, frame in rows:
                 self._add(cells, frame)
@@ -184,7 +188,9 @@ class _Sorter:
 
     def _sort(self, cells: Cells, frame: Frame, waiting: list[Cells]) -> None:
         """`waiting` holds the lines of text that have yet to meet a row."""
-        intrudes = bool(cells.texts) and not cells.dates and cells.texts[0].left < self.date_end - frame.height / 2
+        intrudes = (
+            bool(cells.texts) and not cells.dates and cells.texts[0].left < self.date_end - frame.height / 2
+        )
         label = self._label(cells, frame, intrudes)
         if intrudes and not label and self._has_misread_date(cells):
             cells.dates[frame.dated[0][0]], intrudes = cells.texts.pop(0).text, False
@@ -218,13 +224,20 @@ class _Sorter:
             return label if {"money_in", "money_out"} <= {*cells.figures} else None
         if is_row and "balance" in cells.figures and len(cells.figures) == 2:
             return None
-        is_total = re.match(r"(?i)\W*(sub.?)?total", text) and not is_row and (intrudes or "amount" in frame.roles)
+        is_total = (
+            re.match(r"(?i)\W*(sub.?)?total", text) and not is_row and (intrudes or "amount" in frame.roles)
+        )
         return label or ("part" if is_total and "balance" not in cells.figures else None)
 
     def _has_misread_date(self, cells: Cells) -> bool:
         first = cells.texts[0]
         fits = first.right < self.date_end + 2 * (first.bottom - first.top) and len(cells.texts) > 1
-        return self.sheets.is_scan and fits and self._is_aligned(cells.texts[1]) and (cells.moves or self.is_live)
+        return (
+            self.sheets.is_scan
+            and fits
+            and self._is_aligned(cells.texts[1])
+            and (cells.moves or self.is_live)
+        )
 
     def _is_aligned(self, piece: Word) -> bool:
         return any(round(piece.left) + off in self.text_starts for off in range(-3, 4))
@@ -268,7 +281,9 @@ class _Sorter:
         ]
         for place, cells in enumerate(waiting):
             is_joined = all(near[: place + 1]) or all(near[place + 1 :])
-            is_between = (above and row and not _section(cells.text)) or (self.is_live and row and cells.wrapped)
+            is_between = (above and row and not _section(cells.text)) or (
+                self.is_live and row and cells.wrapped
+            )
             # An entry's last line may be alone at the top of the next page.
             is_between = is_between or (row and place == len(waiting) - 1 and self._is_left_over(cells, row))
             is_furniture = cells.line is not None and not cells.wrapped and _is_furniture(cells)

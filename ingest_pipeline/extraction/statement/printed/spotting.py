@@ -9,7 +9,9 @@ from ingest_pipeline.extraction.statement.notes import label_of
 from ingest_pipeline.extraction.statement.vocabulary import meaning, plain, section, words_in
 
 _SIGN = "[-+−–]"
-_NUMBER = r"(?:\d{1,3}(?:[,.'’]\d{2,3})+|\d*)[.,]\d ?\d|\d{1,3}(?: \d{3})+,\d\d|(?<![^\t])\d{1,3}(?: \d{3})+\.\d\d"
+_NUMBER = (
+    r"(?:\d{1,3}(?:[,.'’]\d{2,3})+|\d*)[.,]\d ?\d|\d{1,3}(?: \d{3})+,\d\d|(?<![^\t])\d{1,3}(?: \d{3})+\.\d\d"
+)
 # Some fonts give [ for a pound sign.
 _FIGURE = re.compile(
     rf"(?<![^ \t:=])(?P<body>(?:{_SIGN} ?)?\(?(?:(?:{UNIT}|\[) ?)?{_SIGN}?\(?(?:{_NUMBER})\)?)"
@@ -30,7 +32,7 @@ _DATE = re.compile(
 DATE_IN_TEXT = rf"(?<![\w/.])(?:{_NUMERIC}|\d\d?/\d\d?|{_NAMED}{_YEAR}?)(?![\w/]|[.,]\d)"
 _CLIPPED = re.compile(r"\d\d/\d\d/20\d")  # its last digit has wrapped to the next line
 _NOISE = re.compile(r"^(?:\d+ )*(?:your |the )?|(?: (?:\d+|on|at|as at|as of|dated))+$")
-_LABEL_WORD = re.compile(r"(?i)bal|forw|fwd|tot|sal|sol|[bc]/f|trag|turn|limit|ning")
+_LABEL_WORD = re.compile(r"bal|forw|fwd|tot|saldo|solde|[bc]/f|trag|turnover|limit|summe")
 
 
 def figures_in(text: str) -> list[re.Match[str]]:
@@ -99,7 +101,7 @@ def respaced(name: str) -> str:
 
 def may_be_label(text: str) -> bool:
     """A quick test, for the labels that stand among a table's rows."""
-    return _LABEL_WORD.search(text) is not None or "bal" in text.replace(" ", "").lower()
+    return _LABEL_WORD.search(text.replace(" ", "").lower()) is not None
 
 
 @lru_cache(maxsize=4096)

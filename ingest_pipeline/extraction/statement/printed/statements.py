@@ -13,12 +13,20 @@ from ingest_pipeline.extraction.statement.chain import fit
 from ingest_pipeline.extraction.statement.interpret import interpret
 from ingest_pipeline.extraction.statement.printed import summary
 from ingest_pipeline.extraction.statement.printed.entries import Entry, entries_of
-from ingest_pipeline.extraction.statement.printed.grids import Context, Draft, Reading, about, side_of, write
+from ingest_pipeline.extraction.statement.printed.grids import (
+    ROUTE,
+    Context,
+    Draft,
+    Reading,
+    about,
+    side_of,
+    write,
+)
 from ingest_pipeline.extraction.statement.printed.kinds import Kind, kind_of
 from ingest_pipeline.extraction.statement.printed.paging import paging_of
 from ingest_pipeline.extraction.statement.printed.parts import Part, parts_of
 from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run, sort_pages
-from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.statement import ROW_SCHEMA, Paging, Rows, Statement
@@ -33,11 +41,13 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
     found: list[Extraction] = []
     when: list[list[str]] = []
     last_kind: Kind | None = None
+    unread: list[int] = []
     rows = 0
     for part in parts_of(sheets):
-        entries = entries_of(part.runs)
+        entries = entries_of(part.runs, sheets.is_scan)
         kind = kind_of(part, entries, last_kind)
         if kind is None:
+            unread += part.pages[:1] * bool(entries)
             continue
         last_kind = kind
         told = replace(hints, is_card=_IS_CARD.get(kind, hints.is_card))
@@ -45,13 +55,25 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
         # A second account in a file may leave the period to the first.
         when = [line for line in heading if line[0] in ("Period", "Statement date")] or when
         heading += [line for line in when if line not in heading]
-        context = Context(heading=heading, is_card=bool(told.is_card), is_scan=sheets.is_scan, first_row=rows + 1)
+        context = Context(
+            heading=heading, is_card=bool(told.is_card), is_scan=sheets.is_scan, first_row=rows + 1
+        )
         if statement := _best(part, entries, context, told):
             paging = _paging(part, [pagings[page] for page in part.pages])
             doubts = (*_year_doubts(part, entries, statement), *_kind_doubts(kind, entries, statement))
             found.append(replace(statement, paging=paging, queries=statement.queries + doubts))
             rows += sum(not entry.is_balance for entry in entries)
-    return found
+        else:
+            unread += part.pages[:1] * bool(entries)
+    return found and [*found, *map(_unread_table, unread)]
+
+
+def _unread_table(page: int) -> Extraction:
+    message = (
+        f"page {page} starts a table of dates and amounts that could not be read as a statement. "
+        "If it is one, send the bank's export for that account."
+    )
+    return unreadable("no-statement", message, ROUTE)
 
 
 def _best(part: Part, entries: list[Entry], context: Context, hints: Hints) -> Statement | None:
@@ -112,7 +134,9 @@ def _placed(statement: Statement, draft: Draft) -> Statement:
         table = table.set_column(ROW_SCHEMA.get_field_index(name), name, column)
     if table["balance_minor"].null_count == len(table) and not table["date"].null_count:
         table = table.sort_by("date")  # sections each run through the period
-    queries = (replace(q, place=draft.places[q.place.line - 1]) if q.place.line else q for q in statement.queries)
+    queries = (
+        replace(q, place=draft.places[q.place.line - 1]) if q.place.line else q for q in statement.queries
+    )
     return replace(statement, rows=Rows(table), queries=tuple(queries), excluded=())
 
 
@@ -144,9 +168,11 @@ def _year_doubts(part: Part, entries: list[Entry], statement: Statement) -> Iter
         return
     sources = (part.facts("issued") or part.facts("day"))[:1]
     stated = [day for fact in sources for order in ORDERS if (day := read_date(fact.text, order))]
-    if (sources or part.facts("aside_day")) and not any(abs((d - statement.span.end).days) <= 62 for d in stated):
+    if (sources or part.facts("aside_day")) and not any(
+        abs((d - statement.span.end).days) <= 62 for d in stated
+    ):
         message = (
-            f"The rows give no year and the statement gives no period, so {statement.span.end.year} is a guess. "
-            "Check the dates, and accept them if they are right."
+            f"The rows give no year and the statement gives no period, so {statement.span.end.year} is "
+            "a guess. Check the dates, and accept them if they are right."
         )
         yield Query("year", message, Status.REVIEW, "V4")

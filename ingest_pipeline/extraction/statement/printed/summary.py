@@ -17,6 +17,7 @@ def size_of(text: str) -> int:
 
 def account_of(part: Part, is_card: bool) -> str | None:
     """The last number named above the rows: a file's first page may list other accounts."""
+
     def named(kind: str) -> str | None:
         found = part.head.facts(kind)
         on_last_page = [fact for fact in found if fact.page == found[-1].page]
@@ -43,7 +44,11 @@ def currency_of(part: Part) -> str | None:
     """From the headings, the stated balances, or a line that names it."""
     headings = [box.text for run in part.runs[:1] for box in run.frame.money.values()]
     lines = (" ".join(phrase.text for phrase in note.phrases) for note in part.notes)
-    named = [line for line in lines if re.search(r"(?i)\bcurrency\b(?! \w+ \w)|^\w{3} (\w+ )?(statement|account)", line)]
+    named = [
+        line
+        for line in lines
+        if re.search(r"(?i)\bcurrency\b(?! \w+ \w)|^\w{3} (\w+ )?(statement|account)", line)
+    ]
     stated = [fact.text for fact in part.facts("opening", "closing", "total_in", "total_out")]
     sources = (headings, stated, [line for line in named if len(line) < 60][-1:])
     return next(filter(None, (currency_in(" ".join(texts)) for texts in sources)), None)
@@ -100,7 +105,9 @@ def _stated_totals(part: Part, is_card: bool) -> Iterator[tuple[str, str]]:
         if label in kinds and len(cells.figures) == 1:
             yield kinds[label], next(iter(cells.figures.values()))
         elif label in ("total", "turnover", *kinds):
-            yield from ((kind, cells.figures[role]) for kind, role in _TOTALS.items() if role in cells.figures)
+            yield from (
+                (kind, cells.figures[role]) for kind, role in _TOTALS.items() if role in cells.figures
+            )
 
 
 def _has_other_sums(part: Part) -> bool:
