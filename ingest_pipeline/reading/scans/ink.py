@@ -109,10 +109,11 @@ def _dark_on_light(image: Pixels, letter: float) -> Pixels:
     solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, block(1, 1.7 * letter))
     solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, block(3 * letter, 1.3 * letter))
     image = image.copy()
+    solid = cv2.dilate(solid, block(5, 5))  # its blurred edge too
     for left, top, width, height in marks_in(solid):
         area = np.s_[top : top + height, left : left + width]
         inside = solid[area] > 0
-        core = cv2.erode(solid[area], block(7, 7), borderValue=(0,)) > 0
+        core = cv2.erode(solid[area], block(11, 11), borderValue=(0,)) > 0
         if not core.any():
             continue
         darkest, ground, lightest = np.percentile(image[area][core], [1, 50, 99.5])

@@ -1,5 +1,6 @@
 """Images to pages of words, with each engine doing what it is best at."""
 
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,6 +27,9 @@ _POOR_PAGE = 0.35  # the share of cells that an engine is unsure of
 _MOST_CELLS = 2_000  # more is a picture or a pattern, not print
 _TILL_ROLL = 1.7  # height to width; US legal paper is 1.65
 _LEGIBLE = 0.5
+# A page is kept without its noise, which would make it several times larger.
+_PAPER = 222
+_GRAIN = 0b111
 
 
 def read_scans(images: Iterable[Scan]) -> Iterator[Page]:
@@ -52,12 +56,12 @@ def _pixels(image: Image.Image) -> Pixels:
 
 def _read_page(number: int, original: Pixels, dpi: float) -> Page:
     sheet = straighten(original)
-    words, seen = _read_plain(sheet), sheet.clean
+    words, seen = _read_plain(sheet), np.where(sheet.clean > _PAPER, 255, sheet.clean)
     if words is None:
         words, seen = _read_poor(sheet), sheet.image
     points = 72 / (dpi * sheet.scale)
     height, width = seen.shape
-    kept = _Kept(zlib.compress(seen.tobytes(), 1), width, points)
+    kept = _Kept(zlib.compress((seen | _GRAIN).tobytes(), 1), width, points)
     placed = [Word(word.text, *(edge * points for edge in word.box)) for word in words]
     return Page(number, width * points, height * points, placed, kept.look_again)
 
@@ -83,8 +87,8 @@ def _read_poor(sheet: Sheet) -> list[Word]:
 
 
 def _is_sure(reading: rapid.Reading) -> bool:
-    has_figures = any(map(str.isdigit, reading.text))
-    return reading.confidence >= (_SURE_OF_FIGURES if has_figures else _SURE_OF_WORDS)
+    may_be_figures = len(reading.text) < 7 or any(map(str.isdigit, reading.text))  # TAS for 7.15
+    return reading.confidence >= (_SURE_OF_FIGURES if may_be_figures else _SURE_OF_WORDS)
 
 
 def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
@@ -93,8 +97,15 @@ def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
     for cell, reading in readings.items():
         if len(reading.text) > 2 or reading.confidence > _LEGIBLE:
             top, bottom = type_lines(sheet.clean, cell)
-            words += [word._replace(top=top, bottom=bottom) for word in reading.words]
+            words += [Word(_spelt(word.text), word.left, top, word.right, bottom) for word in reading.words]
     return words
+
+
+def _spelt(text: str) -> str:
+    """In many faces l, I and 1 look the same, but no word starts with ln and no day is the lst."""
+    if re.fullmatch(r"[\dlI]{1,2}(st|th)", text):
+        return re.sub("[lI]", "1", text)
+    return re.sub(r"^ln", "In", text)
 
 
 @dataclass(frozen=True)
@@ -115,5 +126,6 @@ def _second_reading(image: Pixels, cell: Cell) -> str:
     if min(cell.width, cell.height) < 4 or np.ptp(cell.cut(image, 0, -0.25 * cell.height)) < 60:
         return ""
     alone = cell.cut(image, 0.22 * cell.height, 0)  # enough for a missed sign, and less than a space
-    reading = rapid.read(alone, Cell(0, 0, alone.shape[1], alone.shape[0]), margin=0.1, stretch=1.1)
-    return reading.text if reading.confidence > _LEGIBLE else ""
+    whole = Cell(0, 0, alone.shape[1], alone.shape[0])
+    tries = (rapid.read(alone, whole, margin, stretch) for margin, stretch in ((0.1, 1.1), (0, 0.85)))
+    return next((reading.text for reading in tries if reading.confidence > _LEGIBLE), "")

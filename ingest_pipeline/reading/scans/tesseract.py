@@ -17,7 +17,7 @@ _SECONDS = 60
 _MARGIN = 5  # pixels of the page around each cell
 _GAP = 24
 _TALLEST = 30_000  # it refuses an image over 32,767 pixels
-_MIXED_UP = re.compile(r"\d[lIOo]|[lIOo]\d|\d[a-z]+\d|[§|_]")  # 3lst, 10f2, §31.12
+_MIXED_UP = re.compile(r"\d[lIOo]|[lIOo]\d|\d[a-z]+\d|[§|_]|\b[lIS]{1,2}(st|th)\b")  # 3lst, 10f2, §31.12
 
 
 def read(image: Pixels, cells: list[Cell]) -> dict[Cell, Reading]:

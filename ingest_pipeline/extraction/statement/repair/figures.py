@@ -178,14 +178,20 @@ def _mark(scans: Scans) -> DecimalMark:
 def _figures(page: int, line: Sequence[Word]) -> list[Spot]:
     """What may be an amount, however garbled, together with its sign and symbol."""
     runs: list[list[Word]] = [[]]
-    for word in line:
+    for at, word in enumerate(line):
         run = runs[-1]
         is_number = 3 * len(digits(word.text)) >= len(word.text) or bool(_PENCE.search(word.text))
-        is_part = is_number or bool(_SIGN.fullmatch(word.text))
+        is_part = is_number or bool(_SIGN.fullmatch(word.text)) or _stands_alone(line, at)
         is_second = is_number and any(_PENCE.search(each.text) for each in run)
         if run and (is_second or not is_part or not is_beside(run[-1], word)):
             runs.append([])
         if is_part:
             runs[-1].append(word)
     spots = (Spot.of(page, run) for run in runs if run)
-    return [spot for spot in spots if len(spot.text) > 2 and digits(spot.text) and not is_date(spot.text)]
+    return [spot for spot in spots if len(spot.text) > 2 and not is_date(spot.text)]
+
+
+def _stands_alone(line: Sequence[Word], at: int) -> bool:
+    """A short word in a column of its own may be an amount that was read as letters."""
+    near = line[max(0, at - 1) : at + 2]
+    return at > 0 and len(line[at].text) < 8 and not any(map(is_beside, near, near[1:]))

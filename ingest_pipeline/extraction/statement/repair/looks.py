@@ -1,6 +1,5 @@
 """Second readings of spots on scanned pages, and the documents that result from taking them."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Box, Place
 from ingest_pipeline.model.statement import Row, Statement
 from ingest_pipeline.reading.layout import lines_of
+from ingest_pipeline.reading.pool import cores
 
 
 class Spot(NamedTuple):
@@ -73,7 +73,7 @@ class Scans:
         for spot in dict.fromkeys(spots):
             if spot not in self._seen:
                 unseen.setdefault(spot.page, []).append(spot)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             for readings in pool.map(self._look_at_page, unseen.values()):
                 self._seen |= readings
         return {spot: self._seen[spot] for spot in spots}
