@@ -167,7 +167,9 @@ class Frame:
         for role, start, end, text in dates:
             box = line.piece(start, end)
             cells.dates[role] = text
-            cells.left, cells.date_end = min(cells.left, box.left), cells.date_end or box.right
+            cells.left = min(cells.left, box.left)
+            if role == self.dated[0][0]:
+                cells.date_end = box.right
             taken.append((start, end))
         for found, box in zip(figures, boxes, strict=True):
             start = found.start()

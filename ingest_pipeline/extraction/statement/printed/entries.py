@@ -123,7 +123,9 @@ def _share_out(entries: list[Entry], gaps: list[list[Cells]], clear: float) -> N
     for (before, after), gap, cut in zip(pairwise(anchors), gaps, cuts, strict=True):
         if cut is None and before:
             is_centred = 3 * min(leading, trailing) > max(leading, trailing)
-            cut = len(before.above) if is_centred else 0 if leading > trailing else len(gap)
+            own = sum(cells.page == before.anchor.page for cells in gap)
+            centred = own if after and after.anchor.page != before.anchor.page else len(before.above)
+            cut = centred if is_centred else 0 if leading > trailing else len(gap)
         if before:
             before.below = gap[:cut]
         if after:

@@ -164,7 +164,7 @@ def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> 
     if last_day and undated and _are_closing_charges(undated, rows):
         return [entry.dates.get(role, last_day) for entry in entries]
     days = [entry.dates.get(role, "") for entry in entries]
-    shared = accumulate(days, lambda above, own: own or above)
+    shared: Iterator[str] = accumulate(days, lambda above, own: own or above)
     return list(shared) if is_once_a_day else days
 
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES, MOVEMENT_ROLES, heading_name, roles_of
-from ingest_pipeline.extraction.statement.printed.spotting import figures_in, respaced
+from ingest_pipeline.extraction.statement.printed.spotting import figures_in, is_figure, respaced
 from ingest_pipeline.extraction.statement.vocabulary import fits, section, words_in
 from ingest_pipeline.model.page import Word
 from ingest_pipeline.reading.layout import TextLine, joined, overlap
@@ -14,6 +15,7 @@ from ingest_pipeline.reading.layout import TextLine, joined, overlap
 FIGURE_ROLES = (*MOVEMENT_ROLES, "balance")
 
 _TABLE_ROLES = (*DATE_ROLES, *FIGURE_ROLES, "description", "payee", "type", "bank_id")
+_OTHER_SIDE = {"money_in": "money_out", "money_out": "money_in"}
 _MOST_WORDS = 7
 _STACKED = 1.75  # the furthest apart that two lines of one heading stand, in heights of the text
 # "Date Description" is two headings, but "Payment Type" is one.
@@ -71,11 +73,8 @@ def _split(phrase: Word) -> list[Word]:
 def _phrases(line: TextLine) -> list[Word]:
     """Those that might be headings: a figure and its label belong to a panel beside the table."""
     phrases = line.phrases()
-    figured = [bool(figures_in(phrase.text)) for phrase in phrases]
-    plain = (
-        p for p, this, after in zip(phrases, figured, [*figured[1:], False], strict=True) if not this | after
-    )
-    return [part for phrase in plain for part in _split(phrase)]
+    labels = {one for one, after in pairwise(phrases) if is_figure(after.text)}
+    return [part for p in phrases if p not in labels and not figures_in(p.text) for part in _split(p)]
 
 
 def header_at(lines: Sequence[TextLine], index: int) -> Header | None:
@@ -88,14 +87,25 @@ def header_at(lines: Sequence[TextLine], index: int) -> Header | None:
     if not roles & {*DATE_ROLES, "description"}:
         return None
     first, last = (_stack(lines, index, step, base, stacks) for step in (-1, 1))
-    headings = sorted((_named(stack, base) for stack in stacks), key=lambda heading: heading.box.left)
-    known = [place for place, heading in enumerate(headings) if heading.role in _TABLE_ROLES]
-    headings = headings[known[0] : known[-1] + 1] if known else []
+    headings = _trimmed(sorted((_named(stack, base) for stack in stacks), key=lambda each: each.box.left))
     found = [heading.role for heading in headings]
     money = {*found} & {*FIGURE_ROLES}
     if not (money and {*found} & {*DATE_ROLES}) and not (len(money) > 1 and "description" in found):
         return None
     return Header([_settled(panel) for panel in _panels(headings)], first, last)
+
+
+def _trimmed(headings: list[Heading]) -> list[Heading]:
+    """Without the words of a panel beside the table, though one of them may be "Charges"."""
+    known = [place for place, heading in enumerate(headings) if heading.role in _TABLE_ROLES]
+    if not known:
+        return []
+    *before, last = (headings[place].role for place in known)
+    if last in _OTHER_SIDE:
+        has_partner = _OTHER_SIDE[last] in before
+        if last in before if has_partner else {"amount", "balance"} & {*before}:
+            return _trimmed(headings[: known[-1]])
+    return headings[known[0] : known[-1] + 1]
 
 
 def _may_head(text: str) -> bool:

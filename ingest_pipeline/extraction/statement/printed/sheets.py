@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.statement.headings import DATE_ROLES
@@ -86,12 +86,15 @@ def _section(text: str) -> str:
 def _title(header: Header, lines: Sequence[TextLine]) -> str:
     """`lines` are those above the headings, and the first of their own."""
     own = [heading.box.text for heading in header.panels[0]]
-    for line in reversed(lines[-_TITLE_LINES - 1 :]):
-        if figures_in(line.text):
+    left, right = header.panels[0][0].box.left, header.panels[-1][-1].box.right
+    over = (
+        line.phrases(line.offset_at(left), line.offset_at(right + line.height)) for line in reversed(lines)
+    )
+    for phrases in islice((each for each in over if each and each[0].left < right), _TITLE_LINES + 1):
+        if any(figures_in(phrase.text) for phrase in phrases):
             break
-        for title in line.phrases(line.offset_at(header.panels[0][0].box.left))[:1]:
-            if not any(title.text in text for text in own) and (section := _section(title.text)):
-                return section
+        if not any(phrases[0].text in text for text in own) and (section := _section(phrases[0].text)):
+            return section
     return ""
 
 
@@ -160,8 +163,9 @@ class _Sorter:
     def _carries_on(self, dealt: list[Cells]) -> bool:
         """Whether lines with no headings over them go on with the table. A summary's figures do not."""
         figured = [cells for cells in dealt if cells.figures]
-        is_row = (cells.dates or not cells.texts or self._is_aligned(cells.texts[0]) for cells in figured)
-        return len(figured) == 1 or any(is_row)
+        if any(cells.dates or any(map(self._is_aligned, cells.texts[:1])) for cells in figured):
+            return True
+        return len(figured) == 1 and page_label(figured[0].text) == "carried"
 
     def _panels(self, page: int, lines: Sequence[TextLine]) -> None:
         """A table printed two-up has one line for each entry."""
@@ -182,8 +186,9 @@ class _Sorter:
     def _measure(self, dated: list[Cells]) -> None:
         """Where the dates end and the descriptions start."""
         worded = [cells for cells in dated if cells.texts or cells.moves]
-        if worded and self.frames[0].date_leads:
-            self.date_end = sorted(cells.date_end for cells in worded)[len(worded) // 2]
+        ends = sorted(cells.date_end for cells in worded if cells.date_end)
+        if ends and self.frames[0].date_leads:
+            self.date_end = ends[len(ends) // 2]
         self.text_starts |= {round(piece.left) for cells in worded for piece in cells.texts}
 
     def _sort(self, cells: Cells, frame: Frame, waiting: list[Cells]) -> None:
@@ -251,7 +256,7 @@ class _Sorter:
             return True
         above = self.run.lines[-1] if self.run else None
         is_next = above is None or cells.top - above.top < 3 * _NEXT_LINE * frame.height
-        return (self.is_live and is_next) or (not cells.texts and len(cells.figures) > 1)
+        return self.is_live and is_next
 
     def _add(self, cells: Cells, frame: Frame) -> None:
         if self.title:
