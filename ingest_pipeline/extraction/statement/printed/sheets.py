@@ -10,7 +10,12 @@ from ingest_pipeline.extraction.statement.headings import DATE_ROLES
 from ingest_pipeline.extraction.statement.printed.columns import Cells, Frame, bare_frame, frames_of
 from ingest_pipeline.extraction.statement.printed.headers import Header, header_at
 from ingest_pipeline.extraction.statement.printed.paging import PageNumber, page_number
-from ingest_pipeline.extraction.statement.printed.spotting import figures_in, may_be_label, page_label
+from ingest_pipeline.extraction.statement.printed.spotting import (
+    figures_in,
+    is_figure,
+    may_be_label,
+    page_label,
+)
 from ingest_pipeline.extraction.statement.vocabulary import kinds_in
 from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.reading.layout import TextLine, lines_of
@@ -245,7 +250,9 @@ class _Sorter:
         )
 
     def _is_aligned(self, piece: Word) -> bool:
-        return any(round(piece.left) + off in self.text_starts for off in range(-3, 4))
+        """Whether it starts where descriptions do. A summary's figure may, by chance."""
+        is_level = any(round(piece.left) + off in self.text_starts for off in range(-3, 4))
+        return is_level and not is_figure(piece.text)
 
     def _is_row(self, cells: Cells, frame: Frame) -> bool:
         if cells.dates:
