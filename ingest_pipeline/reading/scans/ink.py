@@ -127,7 +127,8 @@ def cells_in(marks: Marks, letter: float, shape: tuple[int, ...]) -> list[Cell]:
     """Marks joined by bars through their middles, so that lines that nearly touch stay apart."""
     width, height = marks[:, 2], marks[:, 3]
     is_dash = (width >= 0.25 * letter) & (width >= 1.3 * height) & (width < 2 * letter)
-    is_letter = (height >= 0.45 * letter) | is_dash
+    is_star = np.minimum(width, height) >= 0.3 * letter  # as in a card's number
+    is_letter = (height >= 0.45 * letter) | is_dash | (is_star & (width >= 0.8 * height))
     stops = marks[~is_letter & (np.minimum(width, height) >= 0.14 * letter) & (width < letter)]
     is_rule = (height > 1.7 * letter) & (height > 7 * width)
     marks = marks[is_letter & ~is_rule & (height < 5 * letter)]

@@ -102,10 +102,10 @@ def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
 
 
 def _spelt(text: str) -> str:
-    """In many faces l, I and 1 look the same, but no word starts with ln and no day is the lst."""
+    """In many faces l, I and 1 look the same, as do O and 0. These spellings can only mean one thing."""
     if re.fullmatch(r"[\dlI]{1,2}(st|th)", text):
         return re.sub("[lI]", "1", text)
-    return re.sub(r"^ln", "In", text)
+    return re.sub(r"^ln", "In", re.sub(r"(?i)0(?=ct)|(?<=N)0(?=V)", "O", text))
 
 
 @dataclass(frozen=True)
@@ -128,4 +128,5 @@ def _second_reading(image: Pixels, cell: Cell) -> str:
     alone = cell.cut(image, 0.22 * cell.height, 0)  # enough for a missed sign, and less than a space
     whole = Cell(0, 0, alone.shape[1], alone.shape[0])
     tries = (rapid.read(alone, whole, margin, stretch) for margin, stretch in ((0.1, 1.1), (0, 0.85)))
-    return next((reading.text for reading in tries if reading.confidence > _LEGIBLE), "")
+    text = next((reading.text for reading in tries if reading.confidence > _LEGIBLE), "")
+    return " ".join(map(_spelt, text.split()))

@@ -81,8 +81,8 @@ def _words(text: str, places: list[float], cell: Cell, spaces: list[float]) -> l
     """Parted at spaces, and at gaps that the reader passed over in silence."""
 
     def is_parted(before: str, start: float, after: str, end: float) -> bool:
-        pair = before + after  # narrow digits and points stand apart even within a number
-        is_wording = pair.isalnum() and not pair.isdigit()
+        pair = before + after  # narrow digits and points stand apart even within a number, or 31st
+        is_wording = pair.isalnum() and not (before.isdigit() and not after.isupper())
         return end - start > 1.8 * cell.height or (is_wording and any(start < at < end for at in spaces))
 
     runs: list[list[tuple[str, float]]] = [[]]
