@@ -1,8 +1,8 @@
 """One set of books, opened from its folder. Every shell is a thin layer over this class."""
 
 import getpass
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,12 +11,12 @@ from typing import Self, TextIO
 from ingest_pipeline.extraction.passwords import Keyring, Password
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.period import ALL_TIME, Span
 from ingest_pipeline.model.results import (
+    Answer,
     Arrival,
     Balance,
     BatchSummary,
-    Correction,
     Document,
     Finding,
     JournalTotals,
@@ -27,7 +27,7 @@ from ingest_pipeline.model.results import (
 )
 from ingest_pipeline.reports import balances, integrity, journal, queries, trace
 from ingest_pipeline.reports.batches import summaries
-from ingest_pipeline.settings import Settings, adding_account, load_settings, write_starter
+from ingest_pipeline.settings import Settings, load_settings, write_starter
 from ingest_pipeline.stages import (
     document_index,
     extraction_batch,
@@ -204,35 +204,34 @@ class Books:
             return queries.open_queries(connection, self.settings.company.currency, self._span(period))
 
     def resolve(
-        self,
-        query_id: str,
-        answer: str | Correction,
-        *,
-        why: str = "",
-        who: str | None = None,
-        password: Password = None,
+        self, target: str, answer: Answer, *, why: str = "", who: str | None = None, password: Password = None
     ) -> RunSummary:
-        """Answer a query, or give an entry (JNL-…) another account. `TYPE:KEY` makes a new account."""
-        settings, entry_id, keyring = self.settings, entry_id_of(query_id), Keyring(password)
-        if answer == extraction_batch.UNLOCK and not entry_id:
-            return self._unlock(query_id, keyring)
-        with self._workspace.database.write() as connection, ExitStack() as on_success:
-            question = None if entry_id else queries.find(connection, settings.company.currency, query_id)
-            if isinstance(answer, str) and (question is None or "ACCOUNT" in question.answers):
-                kind, _, answer = answer.rpartition(":")
-                if kind and answer not in settings.chart:
-                    settings = on_success.enter_context(adding_account(self.folder, answer, kind))
-            answering = Answering(connection, settings, who or getpass.getuser(), why)
-            if question:
-                answering.query(question, answer)
-            elif entry_id and isinstance(answer, str):
+        """Answer a query (Q…), or change an entry (JNL-…) or a document (the start of its hash).
+
+        Where an answer is an account, `TYPE:KEY` makes a new one.
+        """
+        keyring = Keyring(password)
+        if answer == extraction_batch.UNLOCK and not entry_id_of(target):
+            return self._unlock(target, keyring)
+        with self._deciding(who, why) as answering:
+            connection = answering.connection
+            if entry_id := entry_id_of(target):
                 answering.entry(entry_id, answer)
+            elif target.strip().upper().startswith("Q"):
+                answering.query(queries.find(connection, self.settings.company.currency, target), answer)
             else:
-                raise BadInput(
-                    "An entry can be given another account. To change a figure, supersede its document."
-                )
-        self._workspace = replace(self._workspace, settings=settings)
+                answering.document(batches.named(connection, target), answer)
         return self._work_through([], None, keyring=keyring)
+
+    @contextmanager
+    def _deciding(self, who: str | None, why: str) -> Iterator[Answering]:
+        workspace = self._workspace
+        with workspace.database.write() as connection, ExitStack() as on_success:
+            answering = Answering(
+                workspace, connection, on_success, self.settings, who or getpass.getuser(), why
+            )
+            yield answering
+        self._workspace = replace(workspace, settings=answering.settings)
 
     def _unlock(self, query_id: str, keyring: Keyring) -> RunSummary:
         with self._workspace.database.read() as connection:
@@ -261,7 +260,7 @@ class Books:
 
     def journal_totals(self, period: str | None = None) -> JournalTotals:
         with self._workspace.database.read() as connection:
-            return ledger.totals(connection, self._span(period) or Span(date.min, date.max))
+            return ledger.totals(connection, self._span(period) or ALL_TIME)
 
     def trace(self, ref: str) -> Trace:
         with self._workspace.database.read() as connection:

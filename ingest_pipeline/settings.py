@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -31,6 +32,7 @@ FILENAME = "ingest.toml"
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
+Currency = Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)]
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
@@ -59,8 +61,9 @@ class _Section(BaseModel):
 
 class Company(_Section):
     name: str = ""
+    other_names: tuple[Text, ...] = ()  # that it trades under, or used to
     vat_number: str | None = None
-    currency: Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)] = "GBP"
+    currency: Currency = "GBP"
     year_end: Annotated[str, AfterValidator(_day_of_year)] = "03-31"
     date_order: DateOrder = "day-first"
     first_month: Annotated[str, AfterValidator(_month)] = "2015-01"
@@ -84,6 +87,14 @@ class Rule(_Section):
     match: Text
     account: str
     direction: Literal["in", "out"] | None = None
+    vat: Literal["reverse_charge", "blocked"] | None = None  # for the purchase invoices that it places
+
+
+class ExchangeRate(_Section):
+    currency: Currency
+    month: Annotated[str, AfterValidator(_month)]
+    rate: Annotated[Decimal, Field(gt=0)]  # how many of that currency make one of the company's
+    source: Text
 
 
 class Settings(_Section):
@@ -91,6 +102,7 @@ class Settings(_Section):
     accounts: dict[Key, AccountSettings] = {}
     providers: dict[Key, Provider] = {}
     rules: tuple[Rule, ...] = ()
+    exchange_rates: tuple[ExchangeRate, ...] = ()
 
     @cached_property
     def chart(self) -> dict[str, Account]:
@@ -105,7 +117,7 @@ class Settings(_Section):
             code = given.code or (standard.code if standard else next(free_codes))
             taken.add(code)
             name = standard.name if standard else re.sub("[-_]", " ", key).capitalize()
-            chart[key] = Account(key, kind, code, given.name or name)
+            chart[key] = Account(key, kind, code, given.name or name, bool(standard and standard.is_control))
         return chart
 
     @cached_property

@@ -9,7 +9,7 @@ from ingest_pipeline.cli.output import finish, say, show_json
 from ingest_pipeline.cli.run import conclude
 from ingest_pipeline.cli.summary import show_queries
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.results import Correction
+from ingest_pipeline.model.results import Amendment, Answer, Correction
 
 
 def queries(
@@ -30,7 +30,7 @@ def queries(
 def resolve(
     context: typer.Context,
     query_id: Annotated[
-        str, typer.Argument(metavar="ID", help="A query, or an entry to move to another account.")
+        str, typer.Argument(metavar="ID", help="A query, an entry, or the start of a document's hash.")
     ],
     answer: Annotated[
         str | None, typer.Argument(metavar="ANSWER", help="One of the answers that the query offers.")
@@ -46,18 +46,31 @@ def resolve(
     description: Annotated[str | None, typer.Option(metavar="TEXT", help="Its description.")] = None,
     add_after: Annotated[bool, typer.Option("--add-after", help="Add a row after that line.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Leave that line out.")] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=VALUE", help="Correct a field, such as gross=120.00."),
+    ] = None,
     password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer a query, or correct a row, and post the result.
+    """Answer a query, or correct a document, and post the result.
 
     A correction is checked like any other figure. The stored file never changes.
     """
     has_figures = any(given is not None for given in (amount, balance, date, description))
-    decision: str | Correction
-    if answer is not None and line is None and not (has_figures or add_after or remove):
+    is_about_row = line is not None or has_figures or add_after or remove
+    decision: Answer
+    if answer is not None and not (is_about_row or settings):
         decision = answer
-    elif answer is None and line is not None and has_figures != remove and not (add_after and remove):
+    elif settings and all("=" in given for given in settings) and answer is None and not is_about_row:
+        decision = Amendment(dict(given.split("=", 1) for given in settings))
+    elif (
+        answer is None
+        and not settings
+        and line is not None
+        and has_figures != remove
+        and not (add_after and remove)
+    ):
         decision = Correction(
             line=line,
             date=typed_date(date),
@@ -68,7 +81,7 @@ def resolve(
         )
     else:
         raise BadInput(
-            "Give either an ANSWER, or --line N with --remove or with what the row should say\n"
+            "Give either an ANSWER, --set FIELD=VALUE, or --line N with --remove or what the row should say\n"
             "(--amount, --balance, --date, --description). `ingest queries` lists the answers."
         )
     with open_books(context.obj) as books:

@@ -4,32 +4,32 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from ingest_pipeline.extraction.amendments import amended
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.model.money import MAX_MINOR, exponent, number_parser
+from ingest_pipeline.model.money import typed_amount
 from ingest_pipeline.model.query import Query, Status
-from ingest_pipeline.model.results import Correction
+from ingest_pipeline.model.results import Amendment, Correction
 from ingest_pipeline.model.statement import Excluded, Row, Rows, Statement
 
 _FIGURE_BY_CHECK = {None: "amount", "V1": "balance", "V4": "date"}
 
 
-def as_recorded(correction: Correction) -> dict[str, Any]:
+def as_recorded(correction: Correction | Amendment) -> dict[str, Any]:
+    if isinstance(correction, Amendment):
+        return correction.values
     return {**vars(correction), "date": correction.date and correction.date.isoformat()}
 
 
-def from_recorded(value: dict[str, Any]) -> Correction:
+def from_recorded(value: dict[str, Any]) -> Correction | Amendment:
+    if "line" not in value:
+        return Amendment(value)
     return Correction(**{**value, "date": value["date"] and date.fromisoformat(value["date"])})
 
 
-def typed_amount(text: str, currency: str | None) -> int:
-    minor = number_parser(".", exponent(currency))(text.strip().replace("£", ""))
-    if minor is None or abs(minor) > MAX_MINOR:
-        raise BadInput(f"{text!r} is not an amount. Write it like -1234.56, with money out negative.")
-    return minor
-
-
-def corrected(extraction: Extraction, correction: Correction) -> Extraction:
+def corrected(extraction: Extraction, correction: Correction | Amendment) -> Extraction:
+    if isinstance(correction, Amendment):
+        return amended(extraction, correction.values)
     if not isinstance(extraction, Statement):
         raise BadInput("No rows were read from this document, so there is none to correct.")
     rows = list(extraction.rows)

@@ -12,6 +12,11 @@ class Account:
     type: AccountType
     code: str
     name: str
+    is_control: bool = False  # it holds what is owed or on its way, and is cleared by other documents
+
+    @property
+    def takes_invoices(self) -> bool:
+        return self.type in ("income", "expense", "asset") and not self.is_control
 
     @property
     def has_statements(self) -> bool:
@@ -31,15 +36,16 @@ FIRST_FREE_CODE: dict[AccountType, int] = {
 
 UK_CHART = (
     Account("equipment", "asset", "0030", "Equipment"),
-    Account("debtors", "asset", "1100", "Trade debtors"),
-    Account("transfers", "asset", "1290", "Transfers in transit"),
-    Account("creditors", "liability", "2100", "Trade creditors"),
-    Account("vat_output", "liability", "2200", "VAT on sales"),
-    Account("vat_input", "asset", "2201", "VAT on purchases"),
-    Account("vat_owed", "liability", "2202", "VAT owed to HMRC"),
-    Account("paye", "liability", "2210", "PAYE and National Insurance owed"),
-    Account("net_pay", "liability", "2220", "Net pay owed"),
-    Account("pension", "liability", "2230", "Pension contributions owed"),
+    Account("debtors", "asset", "1100", "Trade debtors", is_control=True),
+    Account("transfers", "asset", "1290", "Transfers in transit", is_control=True),
+    Account("creditors", "liability", "2100", "Trade creditors", is_control=True),
+    Account("vat_output", "liability", "2200", "VAT on sales", is_control=True),
+    Account("vat_input", "asset", "2201", "VAT on purchases", is_control=True),
+    Account("vat_owed", "liability", "2202", "VAT owed to HMRC", is_control=True),
+    Account("paye", "liability", "2210", "PAYE and National Insurance owed", is_control=True),
+    Account("net_pay", "liability", "2220", "Net pay owed", is_control=True),
+    Account("pension", "liability", "2230", "Pension contributions owed", is_control=True),
+    Account("payroll_deductions", "liability", "2240", "Other payroll deductions owed", is_control=True),
     Account("directors_loan", "liability", "2301", "Director's loan"),
     Account("corporation_tax", "liability", "2320", "Corporation tax"),
     Account("opening_balances", "equity", "3000", "Opening balances"),
@@ -63,5 +69,5 @@ UK_CHART = (
     Account("insurance", "expense", "7700", "Insurance"),
     Account("fees", "expense", "7900", "Bank and platform fees"),
     Account("sundries", "expense", "7990", "Sundries"),
-    Account("suspense", "asset", "9998", "Suspense"),
+    Account("suspense", "asset", "9998", "Suspense", is_control=True),
 )

@@ -17,6 +17,11 @@ class Topic(StrEnum):
     HELD_ROW = "held-row"  # of a row that another document casts doubt on
     PAYEE = "payee"  # its category
     CATEGORY = "category"  # of one movement
+    SIDE = "side"  # of invoices between two names: purchase or sale
+    RATE = "rate"  # of exchange, for a currency and month
+    INVOICE_ACCOUNT = "invoice-account"  # of an invoice
+    SENDER = "sender"  # a field that one sender's documents need correcting in
+    NOTED = "noted"  # of a warning
 
 
 @dataclass(frozen=True, slots=True)

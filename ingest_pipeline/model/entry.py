@@ -15,11 +15,12 @@ class Entry(NamedTuple):
     acceptance_id: int  # the accepted document that it comes from
     position: int | None  # of the row in that document
     basis: str  # why it goes to these accounts
+    tax_date: dt.date | None = None  # where its VAT belongs to another day
 
     @property
     def substance(self) -> tuple[object, ...]:
         """Entries alike in this need no reposting, even if the reason has been reworded."""
-        return self[:-1]
+        return *self[:5], self.tax_date
 
     def reversal(self) -> "Entry":
         lines = tuple((account, -amount) for account, amount in self.lines)

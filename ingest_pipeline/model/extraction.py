@@ -1,10 +1,12 @@
 """What a reader found in a file, before anything has checked it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from ingest_pipeline.model.period import Span
-from ingest_pipeline.model.query import Box, Query
+from ingest_pipeline.model.query import NOWHERE, Box, Place, Query, Status
+
+NOT_FOR_POSTING = "not-for-posting"
 
 DateOrder = Literal["day-first", "month-first"]
 Spending = Literal["negative", "positive"]
@@ -17,6 +19,9 @@ class Hints:
     date_order: DateOrder | None = None
     spending: Spending | None = None  # how this account's exports sign money going out
     is_card: bool | None = None
+    # The company is one of the parties to its own invoices and payslips.
+    company_name: str | None = None
+    company_vat_number: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +44,33 @@ class Extraction:
     queries: tuple[Query, ...] = ()  # the reader's own doubts; validation adds to them
     open_to_hints: bool = False  # other Hints might have given another reading
     rereadings: tuple[Rereading, ...] = ()
+    places: dict[str, Place] = field(default_factory=dict)  # where each field was read, by its name
+    amended: tuple[str, ...] = ()  # the fields that a person set
 
     @property
     def span(self) -> Span | None:
         """The days that the document covers."""
         return None
 
+    @property
+    def row_counts(self) -> tuple[int, int]:
+        """How many rows were read, and how many of those are excluded. An invoice counts as one."""
+        return 1, 0
+
+    @property
+    def total_minor(self) -> int:
+        return 0
+
+    def at(self, position: int | None) -> tuple[Place, str]:
+        """Where the figure behind an entry stands, and how the document words it."""
+        return NOWHERE, ""
+
 
 def unreadable(code: str, message: str, route: str = "none") -> Extraction:
     return Extraction(route=route, queries=(Query(code, message),))
+
+
+def evidence_only(what: str, route: str = "none") -> Extraction:
+    """Such as "a pro forma invoice": books keep it, and neither post it nor ask about it."""
+    message = f"this is {what}. It is kept as evidence and never posted."
+    return Extraction(route=route, queries=(Query(NOT_FOR_POSTING, message, Status.REVIEW),))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Literal
 
+from ingest_pipeline.model.errors import BadInput
+
 DecimalMark = Literal[".", ","]
 
 # Ten thousand million pounds: above any real figure, and a million of them still sum within int64.
@@ -43,6 +45,13 @@ def number_parser(mark: DecimalMark = ".", places: int = 2) -> Callable[[str], i
         return int(sign + (plain or without_separators("", spaced) or "0") + fraction.ljust(places, "0"))
 
     return parse
+
+
+def typed_amount(text: str, currency: str | None) -> int:
+    minor = number_parser(".", exponent(currency))(text.strip().replace("£", ""))
+    if minor is None or abs(minor) > MAX_MINOR:
+        raise BadInput(f"{text!r} is not an amount. Write it like -1234.56, with money out negative.")
+    return minor
 
 
 def format_minor(minor: int, currency: str | None = None, *, grouped: bool = True) -> str:

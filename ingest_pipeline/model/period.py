@@ -30,6 +30,9 @@ class Span(NamedTuple):
         return [f"{count // 12:04}-{count % 12 + 1:02}" for count in range(first, last + 1)]
 
 
+ALL_TIME = Span(date.min, date.max)
+
+
 def today() -> date:
     return datetime.now(ZoneInfo("Europe/London")).date()
 

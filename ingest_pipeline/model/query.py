@@ -53,6 +53,7 @@ class Query:
     status: Status = Status.BLOCKED
     check: str | None = None  # which of V1 to V8 this fails, if any
     place: Place = NOWHERE
+    fields: tuple[str, ...] = ()  # of the document: a person settles the query by setting all of these
 
     def told(self, filename: str) -> str:
         where = ", ".join(filter(None, [filename, str(self.place)]))

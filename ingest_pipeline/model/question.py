@@ -16,9 +16,10 @@ class Question:
     answers: tuple[str, ...] = ()
     batch_id: int | None = None
     place: Place = NOWHERE
+    fields: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
         """The same from run to run, for as long as the same thing is being asked."""
-        asked = repr((self.code, self.subjects[0], self.place.line, self.place.page))
+        asked = repr((self.code, self.subjects[0], self.place.line, self.place.page, self.fields))
         return "Q" + hashlib.sha256(asked.encode()).hexdigest()[:8]

@@ -20,6 +20,7 @@ class Document:
     period: str
     source: str | None = None
     received_at: str
+    received_is_stated: bool = False  # by a person, and not just the time that the file was loaded
     tax_point: str | None = None
     extracted: str = "none"  # none, pending, validated or failed
     posted_ref: str | None = None
@@ -61,6 +62,7 @@ class OpenQuery:
     sha256: str | None = None
     period: str | None = None
     place: Place = NOWHERE
+    fields: tuple[str, ...] = ()  # setting these would settle it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +75,16 @@ class Correction:
     balance: str | None = None
     description: str | None = None
     action: Literal["change", "add-after", "remove"] = "change"
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A person's reading of a document's own fields, as typed: `{"gross": "120.00"}`."""
+
+    values: dict[str, str]
+
+
+Answer = str | Correction | Amendment
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -135,6 +135,20 @@ class Statement(Extraction):
         days = [day for day in (*stated, *seen) if day]
         return Span(min(days), max(days)) if days else None
 
+    @property
+    def row_counts(self) -> tuple[int, int]:
+        return len(self.rows) + len(self.excluded), len(self.excluded)
+
+    @property
+    def total_minor(self) -> int:
+        return self.rows.total_minor()
+
+    def at(self, position: int | None) -> tuple[Place, str]:
+        if not self.rows:
+            return super().at(position)
+        row = self.rows[position or 0]
+        return row.place, row.description
+
     @cached_property
     def balance_before_minor(self) -> int | None:
         """The balance before the first row: stated, or implied by the earliest balance that is."""

@@ -37,6 +37,7 @@ def open_queries(connection: Connection, currency: str, span: Span | None = None
             sha256=sha256,
             period=month_of(question.span.end),
             place=question.place,
+            fields=tuple(name.removesuffix("_minor") for name in question.fields),
         )
         for question, sha256 in questions(connection, currency, span)
     ]

@@ -5,7 +5,6 @@ from ingest_pipeline.accounting.bank.sources import row_subject
 from ingest_pipeline.model.decision import Decision, Decisions, Topic
 from ingest_pipeline.model.entry import entry_id_of, entry_ref
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.query import NOWHERE
 from ingest_pipeline.model.results import Evidence, Trace
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.reports.balances import named
@@ -13,6 +12,8 @@ from ingest_pipeline.reports.batches import summaries
 from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, workings
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
+
+_ABOUT_A_DOCUMENT = (Topic.ACCOUNT, Topic.DATE_ORDER, Topic.CORRECTION, Topic.INVOICE_ACCOUNT)
 
 
 def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
@@ -57,15 +58,14 @@ def _evidence(
         documents.get(connection, acceptance.sha256),
     )
     extraction = batches.load(connection, batch.id, acceptance.reading_sha256)
-    place, description = NOWHERE, ""
-    about = [(topic, batch.subject) for topic in (Topic.ACCOUNT, Topic.DATE_ORDER, Topic.CORRECTION)]
+    place, description = extraction.at(position)
+    about = [(topic, batch.subject) for topic in _ABOUT_A_DOCUMENT]
     about += [
         (Topic.ACCEPT, f"{batch.subject}:{batch.reading_sha256}"),
         (Topic.SPENDING, batch.account or ""),
     ]
     if isinstance(extraction, Statement) and extraction.rows:
         row = extraction.rows[position or 0]
-        place, description = row.place, row.description
         if position is not None:
             movement = batch.account, str(row.date), row.amount_minor, payee_in(row)
             chosen = (s for s in decided.values(Topic.CATEGORY) if MovementKey.of(s)[:-1] == movement)

@@ -1,118 +1,199 @@
 """Turn a person's answer into recorded decisions, and mark what has to be worked out again."""
 
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
+from ingest_pipeline.accounting.bank.sources import BANK
+from ingest_pipeline.accounting.names import name_key
+from ingest_pipeline.accounting.trade.memory import to_remember
 from ingest_pipeline.extraction.corrections import as_recorded, corrected
 from ingest_pipeline.model.decision import Decision, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.period import Span, now
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
-from ingest_pipeline.model.results import Correction
-from ingest_pipeline.settings import Settings, suggestion
-from ingest_pipeline.stages.posted_journal import BankAccount
-from ingest_pipeline.stages.validated_rows import BANK
-from ingest_pipeline.storage import batches, decisions, documents, ledger, state, workings
+from ingest_pipeline.model.results import Amendment, Answer, Correction
+from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.settings import Settings, adding_account, suggestion
+from ingest_pipeline.stages.posting.bank import BankAccount
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, state, workings
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass
 class Answering:
+    """Use it inside one write transaction. A new account reaches ingest.toml when `on_success` closes."""
+
+    workspace: Workspace
     connection: Connection
+    on_success: ExitStack
     settings: Settings
     who: str
     why: str
 
-    def query(self, question: Question, answer: str | Correction) -> None:
-        if isinstance(answer, Correction):
-            self._correct(self._batch(question), answer)
-        elif answer.lower() in question.answers:
-            self._choose(question, answer.lower())
-        elif question.code == "unknown-account":
-            self._place_statement(question, answer)
-        elif question.code == "unexplained-payee":
-            self._place_payee(question, answer)
-        elif question.answers:
-            raise BadInput(
-                f"{answer!r} does not answer {question.id}. Choose from: {', '.join(question.answers)}."
-            )
-        else:
-            raise BadInput(f"{question.id} is settled by a document, not by an answer: {question.message}")
+    def query(self, question: Question, answer: Answer) -> None:
+        if not isinstance(answer, str) or (answer.lower() == "set-aside" and question.batch_id):
+            return self.document(self._batch(question), answer)
+        is_choice = answer.lower() in question.answers
+        if not is_choice and not any(offered.isupper() for offered in question.answers):
+            if not question.answers:
+                raise BadInput(f"{question.id} is settled by a document, not an answer: {question.message}")
+            choices = ", ".join(question.answers)
+            raise BadInput(f"{answer!r} does not answer {question.id}. Choose from: {choices}.")
+        handle = _BY_ANSWER.get(answer.lower()) if is_choice else None
+        return (handle or _BY_CODE[question.code])(self, question, answer.lower() if is_choice else answer)
 
-    def entry(self, entry_id: int, account: str) -> None:
-        """Move one bank line to another account."""
-        self._require_category(account)
+    def entry(self, entry_id: int, answer: Answer) -> None:
+        """An account moves a bank line. Anything else is about the entry's document."""
         posting = ledger.get_live(self.connection, entry_id)
-        if posting is None or not posting.scope.startswith(BANK):
-            raise BadInput("Only a standing entry for a bank line can be given another account.")
+        if posting is None or posting.entry.position is None:
+            raise BadInput("Only a standing entry for a bank line or a document can be changed.")
+        if not (posting.scope.startswith(BANK) and isinstance(answer, str)):
+            acceptance = acceptances.get(self.connection, posting.entry.acceptance_id)
+            return self.document(batches.get(self.connection, acceptance.batch_id), answer)
         bank = BankAccount(self.connection, posting.scope, self.settings, decisions.load(self.connection))
-        self._record(Topic.CATEGORY, bank.movement_of(posting.entry).subject, account)
-        state.mark_all_stale(self.connection)  # the payee's default may move, in any account
+        self.record(Topic.CATEGORY, bank.movement_of(posting.entry).subject, self.category(answer))
+        return state.mark_all_stale(self.connection, BANK)  # the payee's default may move, in any account
 
-    def _record(self, topic: Topic, subject: str, value: Any) -> None:
+    def document(self, batch: Batch, answer: Answer) -> None:
+        """Correct it, set it aside or restore it, or give it another account."""
+        if not isinstance(answer, str):
+            return self._correct(batch, answer)
+        if answer.lower() in ("set-aside", "restore"):
+            self.record(Topic.SET_ASIDE, batch.subject, "as evidence only" * (answer.lower() != "restore"))
+        elif batch.kind == Statement.kind:
+            self.record(Topic.ACCOUNT, batch.subject, self._statement_account(answer))
+        elif batch.account in ("creditors", "debtors"):
+            self.record(Topic.INVOICE_ACCOUNT, batch.subject, self.category(answer))
+            self._post_again(batch, batch.span)
+        else:
+            raise BadInput(f"{batch.filename} cannot be given an account. It can be corrected or set aside.")
+        return batches.reopen(self.connection, [batch])
+
+    def record(self, topic: Topic, subject: str, value: Any) -> None:
         decisions.record(self.connection, Decision(topic, subject, value, self.who, self.why, now()))
+
+    def require_reason(self, because: str = "this overrules what was read from the document") -> None:
+        if not self.why.strip():
+            raise BadInput(f"Say why, for the record: {because}.")
+
+    def category(self, answer: str) -> str:
+        account = self._account(answer)
+        if problem := self.settings.category_problem(account):
+            raise BadInput(f"That cannot be used: {problem}.")
+        return account
+
+    def _account(self, answer: str) -> str:
+        kind, _, key = answer.rpartition(":")
+        if kind and key not in self.settings.chart:
+            self.settings = self.on_success.enter_context(adding_account(self.workspace.folder, key, kind))
+        return key
+
+    def _statement_account(self, answer: str) -> str:
+        account = self._account(answer)
+        if account not in (known := self.settings.statement_accounts):
+            raise BadInput(
+                f"{account!r} is not a bank or card account in the settings.{suggestion(account, known)} "
+                f"For a new one, answer bank:{account} or card:{account}."
+            )
+        return account
 
     def _batch(self, question: Question) -> Batch:
         if question.batch_id is None:
             raise BadInput(f"{question.id} is not about one document.")
         return batches.get(self.connection, question.batch_id)
 
-    def _require_reason(self) -> None:
-        if not self.why.strip():
-            raise BadInput("Say why, for the record: this overrules what was read from the document.")
+    def _post_again(self, batch: Batch, span: Span) -> None:
+        if accepted := acceptances.of_batch(self.connection, batch.id):
+            state.mark_stale(self.connection, accepted.scope, span)
 
-    def _require_category(self, account: str) -> None:
-        if problem := self.settings.category_problem(account):
-            raise BadInput(f"That cannot be used: {problem}.")
+    def _judge_held_again(self) -> None:
+        """One answer can settle the same doubt about other documents."""
+        for status in (Status.REVIEW, Status.BLOCKED):
+            batches.reopen(self.connection, batches.current(self.connection, state=status))
 
-    def _choose(self, question: Question, choice: str) -> None:
-        batch = self._batch(question)
-        reopened = [batch]
-        if choice == "set-aside":
-            self._record(Topic.SET_ASIDE, batch.subject, "as evidence only")
-        elif choice == "accept":
-            self._require_reason()
-            self._record(Topic.ACCEPT, f"{batch.subject}:{batch.reading_sha256}", "as read")
-        elif question.code == "date-order":
-            self._record(Topic.DATE_ORDER, batch.subject, choice)
-        elif question.code == "sign":
-            self._record(Topic.SPENDING, batch.account or "", choice.removeprefix("spending-"))
-            reopened += self._in_review()
-        else:
-            for subject in question.subjects:
-                self._record(Topic.HELD_ROW, subject, choice)
-            state.mark_stale(self.connection, f"{BANK}{batch.account}", question.span)
-            reopened = []
-        batches.reopen(self.connection, reopened)
-
-    def _in_review(self) -> list[Batch]:
-        held = (batches.current(self.connection, state=status) for status in (Status.REVIEW, Status.BLOCKED))
-        return [batch for group in held for batch in group]
-
-    def _place_statement(self, question: Question, account: str) -> None:
-        known = self.settings.statement_accounts
-        if account not in known:
-            raise BadInput(
-                f"{account!r} is not a bank or card account in the settings.{suggestion(account, known)} "
-                f"For a new one, answer bank:{account} or card:{account}."
-            )
-        for subject in question.subjects:
-            self._record(Topic.ACCOUNT, subject, account)
-        batches.reopen(self.connection, self._in_review())
-
-    def _place_payee(self, question: Question, account: str) -> None:
-        self._require_category(account)
-        payee = question.subjects[0]
-        self._record(Topic.PAYEE, payee, {"account": account, "through": question.span.end.isoformat()})
-        for scope, day in workings.where_unexplained(self.connection, payee):
-            state.mark_stale(self.connection, scope, Span(day, day))
-
-    def _correct(self, batch: Batch, correction: Correction) -> None:
-        self._require_reason()
-        extraction = corrected(batches.load(self.connection, batch.id, batch.reading_sha256), correction)
-        self._record(Topic.CORRECTION, batch.subject, as_recorded(correction))
+    def _correct(self, batch: Batch, correction: Correction | Amendment) -> None:
+        self.require_reason()
+        read = batches.load(self.connection, batch.id, batch.reading_sha256)
+        extraction = corrected(read, correction)
+        self.record(Topic.CORRECTION, batch.subject, as_recorded(correction))
         document = documents.get(self.connection, batch.sha256)
         batches.replace(self.connection, batch, document, extraction, Hints(**batch.hints))
+        if isinstance(read, Invoice) and isinstance(correction, Amendment):
+            for subject, value in to_remember(read, correction.values).items():
+                self.record(Topic.SENDER, subject, value)
+                self._judge_held_again()
+
+    def _accept(self, question: Question, _: str) -> None:
+        self.require_reason()
+        batch = self._batch(question)
+        self.record(Topic.ACCEPT, f"{batch.subject}:{batch.reading_sha256}", "as read")
+        batches.reopen(self.connection, [batch])
+
+    def _settle_doubt(self, topic: Topic, subjects: tuple[str, ...], value: Any) -> None:
+        for subject in subjects:
+            self.record(topic, subject, value)
+        self._judge_held_again()
+
+    def _sign(self, question: Question, choice: str) -> None:
+        account = self._batch(question).account or ""
+        self._settle_doubt(Topic.SPENDING, (account,), choice.removeprefix("spending-"))
+
+    def _rate(self, question: Question, answer: str) -> None:
+        if not re.fullmatch(r"\d{1,7}(\.\d{1,10})?", answer, re.ASCII) or not Decimal(answer):
+            raise BadInput(f"{answer!r} is not a rate. Write it like 1.2534.")
+        self.require_reason("a rate is kept with its source")
+        self._settle_doubt(Topic.RATE, question.subjects[1:], {"rate": answer, "source": self.why})
+
+    def _held_row(self, question: Question, choice: str) -> None:
+        for subject in question.subjects:
+            self.record(Topic.HELD_ROW, subject, choice)
+        self._post_again(self._batch(question), question.span)
+
+    def _note(self, question: Question, _: str) -> None:
+        self.record(Topic.NOTED, f"{question.code}:{question.subjects[0]}", question.code)
+        self._post_again(self._batch(question), question.span)
+
+    def _replace(self, question: Question, _: str) -> None:
+        sha256, part = question.subjects[0].partition("=")[2].split(":")
+        old = batches.current(self.connection, sha256=sha256)
+        if len(old) == 1:
+            documents.change(self.connection, sha256, superseded_by=self._batch(question).sha256)
+        self.record(Topic.SET_ASIDE, f"{sha256}:{part}", "as replaced by a correction")
+        batches.reopen(self.connection, old)
+
+    def _place_payee(self, question: Question, answer: str) -> None:
+        payee, account = question.subjects[0], self.category(answer)
+        self.record(Topic.PAYEE, payee, {"account": account, "through": question.span.end.isoformat()})
+        for scope, day in workings.where_unexplained(self.connection, payee):
+            state.mark_stale(self.connection, scope, Span(day, day))
+        for side in ("purchase:", "sale:"):  # the payee's invoices follow its bank lines
+            state.mark_all_stale(self.connection, side + name_key(payee.split()[0]))
+
+
+_Handler = Callable[[Answering, Question, str], None]
+
+_BY_ANSWER: dict[str, _Handler] = {
+    "accept": Answering._accept,
+    "noted": Answering._note,
+    "replaces": Answering._replace,
+    **dict.fromkeys(["same", "different", "post", "leave-out"], Answering._held_row),
+}
+_BY_CODE: dict[str, _Handler] = {
+    "unknown-account": lambda it, asked, answer: it._settle_doubt(
+        Topic.ACCOUNT, asked.subjects, it._statement_account(answer)
+    ),
+    "date-order": lambda it, asked, choice: it._settle_doubt(Topic.DATE_ORDER, asked.subjects, choice),
+    "whose-invoice": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
+    "sign": Answering._sign,
+    "exchange-rate": Answering._rate,
+    "unexplained-payee": Answering._place_payee,
+}

@@ -10,18 +10,18 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from ingest_pipeline.accounting.bank.ownership import find_owner, named_account
+from ingest_pipeline.accounting.bank.ownership import named_account
 from ingest_pipeline.extraction.files import extract_files
 from ingest_pipeline.extraction.passwords import Keyring
 from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
-from ingest_pipeline.model.period import month_of, now, today
+from ingest_pipeline.model.period import now
 from ingest_pipeline.model.results import Arrival, Document, Integrity
-from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.stages.extraction_batch import hints_for
+from ingest_pipeline.stages.labels import label_of_file
 from ingest_pipeline.stages.progress import Progress, silent
 from ingest_pipeline.storage import batches, decisions, documents
 from ingest_pipeline.storage.database import Connection
@@ -200,23 +200,10 @@ def _relabel(connection: Connection, document: Document, account: str | None) ->
         batches.reopen(connection, unplaced)
 
 
-def label_read(found: list[Extraction]) -> Label:
-    """A file's type and period, as its contents give them."""
-    last_day = max((extraction.span.end for extraction in found if extraction.span), default=today())
-    is_statement = any(isinstance(extraction, Statement) for extraction in found)
-    return Label(doc_type="statement" if is_statement else "unknown", period=month_of(min(last_day, today())))
-
-
 def _describe(
     workspace: Workspace, delivery: Delivery, sha256: str, found: list[Extraction], decided: Decisions
 ) -> Document:
-    given = delivery.label
-    read = replace(label_read(found), reference=PurePath(delivery.filename).stem)
-    if statement := next((part for part in found if isinstance(part, Statement)), None):
-        owner = find_owner(statement, "", given.account, workspace.settings, decided)
-        account = owner.account or given.account or statement.account or "unassigned"
-        given = replace(given, account=account)
-    label = given.completed_by(read)
+    label = label_of_file(delivery.label, delivery.filename, found, workspace.settings, decided)
     assert label.doc_type and label.period
     return Document(
         sha256=sha256,
@@ -226,6 +213,7 @@ def _describe(
         period=label.period,
         source=delivery.source,
         received_at=delivery.received_at or now(),
+        received_is_stated=delivery.received_at is not None,
         tax_point=label.tax_point,
         extracted=delivery.extracted or ("pending" if found else "none"),
         account=delivery.label.account,

@@ -5,13 +5,17 @@ settings, or an answer, could settle something that the file left open.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from ingest_pipeline.accounting.bank.ownership import Ownership, find_owner
+from ingest_pipeline.accounting.trade.memory import remembered, sender_of
+from ingest_pipeline.extraction.amendments import amended
 from ingest_pipeline.extraction.corrections import corrected, from_recorded
 from ingest_pipeline.extraction.passwords import Keyring, is_locked
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
@@ -36,6 +40,8 @@ def hints_for(account: str | None, subject: str | None, settings: Settings, deci
         date_order=answered_order or given.date_order or settings.company.date_order,
         spending=given.spending or decided.value(Topic.SPENDING, account or ""),
         is_card=given.type == "card" if account else None,
+        company_name=settings.company.name or None,
+        company_vat_number=settings.company.vat_number,
     )
 
 
@@ -52,7 +58,7 @@ def owner_of(
 
 def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> None:
     """A verdict rests on the contract and the settings as well as on the document."""
-    grounds = f"{CONTRACT_VERSION}:{settings.fingerprint('company', 'statement_accounts')}"
+    grounds = f"{CONTRACT_VERSION}:{settings.fingerprint('company', 'statement_accounts', 'exchange_rates')}"
     if state.put(connection, "verdict grounds", grounds):
         batches.reopen(connection, batches.current(connection))
 
@@ -72,23 +78,42 @@ def run(
 def improve(workspace: Workspace, batch: Batch, decided: Decisions, keyring: Keyring) -> None:
     with workspace.database.read() as connection:
         document = documents.get(connection, batch.sha256)
-        hints = better_hints(connection, batch, document, workspace.settings, decided)
-    if hints:
+        extraction = batches.load(connection, batch.id, batch.reading_sha256)
+    if hints := _better_hints(extraction, batch, document, workspace.settings, decided):
         _read_again(workspace, batch, document, hints, decided, keyring)
+    elif (better := _with_memory(extraction, decided)) != extraction:
+        with workspace.database.write() as connection:
+            if batches.get(connection, batch.id).state == batch.state:
+                batches.replace(connection, batch, document, better, Hints(**batch.hints))
 
 
-def better_hints(
-    connection: Connection, batch: Batch, document: Document, settings: Settings, decided: Decisions
+def is_best(
+    extraction: Extraction, batch: Batch, document: Document, settings: Settings, decided: Decisions
+) -> bool:
+    hints = _better_hints(extraction, batch, document, settings, decided)
+    return hints is None and _with_memory(extraction, decided) == extraction
+
+
+def _with_memory(extraction: Extraction, decided: Decisions) -> Extraction:
+    typed = remembered(extraction, decided) if isinstance(extraction, Invoice) else None
+    return amended(extraction, typed) if typed else extraction
+
+
+def _better_hints(
+    extraction: Extraction, batch: Batch, document: Document, settings: Settings, decided: Decisions
 ) -> Hints | None:
-    statement = batches.load(connection, batch.id, batch.reading_sha256)
-    if not isinstance(statement, Statement) or not statement.open_to_hints or document.superseded_by:
+    if not extraction.open_to_hints or document.superseded_by:
         return None
     used = Hints(**batch.hints)
-    account = owner_of(statement, batch, document, settings, decided).account
+    if not isinstance(extraction, Statement):
+        sender = sender_of(extraction) if isinstance(extraction, Invoice) else None
+        is_answered = decided.value(Topic.DATE_ORDER, batch.subject)
+        hints = hints_for(None, batch.subject if is_answered else sender, settings, decided)
+        return None if replace(used, spending=None, is_card=None) == hints else hints
+    account = owner_of(extraction, batch, document, settings, decided).account
     hints = hints_for(account, batch.subject, settings, decided)
     # With no hint, a file is assumed to be a bank's. Being told so changes nothing unless it was in doubt.
-    as_assumed = Hints(date_order=hints.date_order, spending=hints.spending)
-    is_no_news = hints.is_card is False and used == as_assumed and not statement.queries
+    is_no_news = hints.is_card is False and used == replace(hints, is_card=None) and not extraction.queries
     return None if hints == used or is_no_news else hints
 
 
@@ -106,7 +131,7 @@ def _read_again(
             remedy = "Give its password once more: it is never kept."
             _block(connection, batch, LOCKED, f"is locked. {remedy}", UNLOCK)
         elif len(found) == batch.parts:
-            extraction = with_corrections(found[batch.part], batch.subject, decided)
+            extraction = _with_memory(with_corrections(found[batch.part], batch.subject, decided), decided)
             queries.replace(connection, batch.query_scope, [])
             batches.replace(connection, batch, document, extraction, hints)
         else:

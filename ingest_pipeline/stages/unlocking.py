@@ -8,9 +8,10 @@ from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.results import Document, Integrity
 from ingest_pipeline.stages import extraction_batch
-from ingest_pipeline.stages.document_index import label_read
+from ingest_pipeline.stages.labels import label_of_file
 from ingest_pipeline.storage import batches, decisions, documents
 from ingest_pipeline.storage.batches import Batch
+from ingest_pipeline.storage.paths import Label
 from ingest_pipeline.storage.workspace import Workspace
 
 
@@ -44,5 +45,5 @@ def _read_at_last(
         for part, extraction in enumerate(found[1:], 1):
             batches.add(connection, document, extraction, hints, part, len(found))
         if document.doc_type == "unknown":
-            read = label_read(found)
+            read = label_of_file(Label(), batch.filename, found, workspace.settings, decided)
             documents.change(connection, document.sha256, doc_type=read.doc_type, period=read.period)

@@ -1,13 +1,8 @@
 """Stage 3: give each batch its own verdict, and accept those that may be posted."""
 
-from dataclasses import replace
-
-from ingest_pipeline.accounting.bank.continuity import summarise
-from ingest_pipeline.accounting.bank.ownership import Ownership, belongs_with, memory_of
-from ingest_pipeline.accounting.bank.sources import Source
+from ingest_pipeline.accounting.papers import Placement
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.model.money import exponent
+from ingest_pipeline.model.extraction import NOT_FOR_POSTING, Extraction
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Outcome, Query, Status, Verdict
 from ingest_pipeline.model.question import Question
@@ -16,6 +11,9 @@ from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.reading.errors import LOCKED
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages import extraction_batch
+from ingest_pipeline.stages.placing.case import Case
+from ingest_pipeline.stages.placing.kinds import also_about, place
+from ingest_pipeline.stages.placing.statements import find_account
 from ingest_pipeline.stages.progress import Progress, silent
 from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, state
 from ingest_pipeline.storage.batches import Batch
@@ -24,12 +22,13 @@ from ingest_pipeline.storage.workspace import Workspace
 from ingest_pipeline.validation.contract import CONTRACT_VERSION, validate
 
 NO_ENTRY = "no-entry"
-BANK = "bank:"
 
 _ANSWERS = {
     "unknown-account": ("ACCOUNT",),
     "date-order": ("day-first", "month-first"),
     "sign": ("spending-negative", "spending-positive"),
+    "whose-invoice": ("purchase", "sale"),
+    "exchange-rate": ("RATE",),
     LOCKED: (extraction_batch.UNLOCK,),
 }
 
@@ -70,32 +69,25 @@ def _place_followers(connection: Connection, settings: Settings) -> list[int]:
 def _place_follower(connection: Connection, batch: Batch, settings: Settings, decided: Decisions) -> bool:
     statement = batches.load(connection, batch.id, batch.reading_sha256)
     assert isinstance(statement, Statement)
-    owner = _owner(connection, statement, batch, documents.get(connection, batch.sha256), settings, decided)
-    return owner.by_layout and _judge(connection, batch, settings, decided)
+    case = Case(connection, batch, documents.get(connection, batch.sha256), settings, decided)
+    return find_account(statement, case).by_layout and _judge(connection, batch, settings, decided)
 
 
 def _judge(connection: Connection, batch: Batch, settings: Settings, decided: Decisions) -> bool:
     document = documents.get(connection, batch.sha256)
-    if extraction_batch.better_hints(connection, batch, document, settings, decided):
-        return False  # it must be read again first
     extraction = batches.load(connection, batch.id, batch.reading_sha256)
-    verdict, account = validate(extraction), None
-    if isinstance(extraction, Statement):
-        verdict, account = _in_these_books(
-            connection, extraction, verdict, batch, document, settings, decided
-        )
-    if decided.value(Topic.ACCEPT, f"{batch.subject}:{batch.reading_sha256}"):
-        verdict = replace(verdict, queries=tuple(q for q in verdict.queries if not _can_be_accepted(q)))
-    is_dealt_with = verdict.queries and documents.is_linked_by_hand(connection, batch.sha256)
-    is_set_aside = document.superseded_by or decided.value(Topic.SET_ASIDE, batch.subject) or is_dealt_with
-    standing = batches.SET_ASIDE if is_set_aside else verdict.status.value
-    batches.change(connection, batch.id, state=standing, checks=verdict.checks, account=account)
-    asked = (
-        [] if is_set_aside else [_question(query, batch, document, extraction) for query in verdict.queries]
-    )
-    queries.replace(connection, batch.query_scope, asked)
-    if standing == Status.READY and isinstance(extraction, Statement):
-        _accept(connection, batch, extraction, verdict, f"{BANK}{account}")
+    if not extraction_batch.is_best(extraction, batch, document, settings, decided):
+        return False
+    case = Case(connection, batch, document, settings, decided)
+    verdict = validate(extraction)
+    placement = place(extraction, verdict, case)
+    verdict = _in_these_books(verdict, placement, case)
+    standing = batches.SET_ASIDE if _is_set_aside(verdict, placement, case) else verdict.status.value
+    batches.change(connection, batch.id, state=standing, checks=verdict.checks, account=placement.account)
+    asked = () if standing == batches.SET_ASIDE else verdict.queries
+    queries.replace(connection, batch.query_scope, [_question(query, extraction, case) for query in asked])
+    if standing == Status.READY:
+        acceptances.grant(connection, _terms(batch, placement))
     else:
         acceptances.withdraw(connection, batch.id)
     _note_in_index(connection, document)
@@ -109,88 +101,52 @@ def _can_be_accepted(query: Query) -> bool:
     return query.status is Status.REVIEW and query.code not in _ANSWERS
 
 
-def _in_these_books(
-    connection: Connection,
-    statement: Statement,
-    verdict: Verdict,
-    batch: Batch,
-    document: Document,
-    settings: Settings,
-    decided: Decisions,
-) -> tuple[Verdict, str | None]:
-    """Add what only the books can check: the statement's currency, and whose it is."""
-    # The account's settings may answer a doubt about signs, so that waits until the account is known.
-    others = tuple(query for query in verdict.queries if query.code != "sign")
-    currency = settings.company.currency
-    if statement.currency not in (None, currency) or exponent(statement.currency) != exponent(currency):
-        stated = f"is in {statement.currency}" if statement.currency else "names no currency"
-        message = (
-            f"the statement {stated} and these books are in {currency}. "
-            "It is kept, and is not posted at face value."
-        )
-        query = Query("foreign-currency", message, check="V8")
-        return Verdict({**verdict.checks, "V8": Outcome.FAILED}, (*others, query)), None
-    owner = _owner(connection, statement, batch, document, settings, decided)
-    if owner.account:
-        return verdict, owner.account
-    known = ", ".join(settings.statement_accounts)
-    message = (
-        f"{owner.doubt}. Say which account it is{f' ({known})' if known else ''}, "
-        "or name a new one as bank:KEY or card:KEY."
-    )
-    return replace(verdict, queries=(Query("unknown-account", message, Status.REVIEW), *others)), None
+def _in_these_books(verdict: Verdict, placement: Placement, case: Case) -> Verdict:
+    """With what the books have to ask, and without the doubts that a person has accepted."""
+    asked = verdict.queries
+    if placement.queries:  # an account's settings may answer a doubt about signs, so that waits
+        asked = (*placement.queries, *(query for query in asked if query.code != "sign"))
+    if case.decided.value(Topic.ACCEPT, f"{case.batch.subject}:{case.batch.reading_sha256}"):
+        asked = tuple(query for query in asked if not _can_be_accepted(query))
+    failed = {query.check: Outcome.FAILED for query in placement.queries if query.check}
+    return Verdict(verdict.checks | failed, asked)
 
 
-def _owner(
-    connection: Connection,
-    statement: Statement,
-    batch: Batch,
-    document: Document,
-    settings: Settings,
-    decided: Decisions,
-) -> Ownership:
-    owner = extraction_batch.owner_of(statement, batch, document, settings, decided)
-    if not owner.by_layout or owner.account == batch.account:
-        return owner
-    placed = [other for other in batches.current(connection) if other.account == owner.account]
-    placed.sort(key=lambda other: max(other.start - batch.end, batch.start - other.end))
-    readings = (batches.load(connection, other.id, other.reading_sha256) for other in placed[:4])
-    nearest = [reading for reading in readings if isinstance(reading, Statement)]
-    if nearest and belongs_with(statement, nearest, is_only_account=len(settings.statement_accounts) == 1):
-        return owner
-    return Ownership(None, f"it has the layout of {owner.account!r} but does not follow on from it")
+def _is_set_aside(verdict: Verdict, placement: Placement, case: Case) -> bool:
+    if case.document.superseded_by or case.decided.value(Topic.SET_ASIDE, case.batch.subject):
+        return True
+    if not verdict.queries:
+        return placement.scope is None
+    is_evidence = any(query.code == NOT_FOR_POSTING for query in verdict.queries)
+    return is_evidence or documents.is_linked_by_hand(case.connection, case.batch.sha256)
 
 
-def _question(query: Query, batch: Batch, document: Document, extraction: Extraction) -> Question:
+def _question(query: Query, extraction: Extraction, case: Case) -> Question:
     answers = _ANSWERS.get(query.code, ("accept",) if _can_be_accepted(query) else ())
-    subjects: tuple[str, ...] = (batch.subject,)
-    if query.code == "unknown-account" and isinstance(extraction, Statement):
-        subjects += (memory_of(extraction, extraction_batch.label_of(batch, document)),)
     return Question(
         code=query.code,
-        message=query.told(batch.filename),
-        span=batch.span,
-        subjects=subjects,
+        message=query.told(case.batch.filename),
+        span=case.batch.span,
+        subjects=(case.batch.subject, *also_about(query, extraction, case)),
         answers=(*answers, "set-aside"),
-        batch_id=batch.id,
+        batch_id=case.batch.id,
         place=query.place,
+        fields=query.fields,
     )
 
 
-def _accept(connection: Connection, batch: Batch, statement: Statement, verdict: Verdict, scope: str) -> None:
-    is_proved = Outcome.PASSED in (verdict.checks["V1"], verdict.checks["V2"])
-    source = Source(0, batch.id, batch.subject, batch.filename, statement, batch.span, is_proved)
-    terms = acceptances.Terms(
+def _terms(batch: Batch, placement: Placement) -> acceptances.Terms:
+    assert placement.scope
+    return acceptances.Terms(
         batch_id=batch.id,
         sha256=batch.sha256,
         reading_sha256=batch.reading_sha256,
         contract_version=CONTRACT_VERSION,
-        scope=scope,
+        scope=placement.scope,
         start=batch.start,
         end=batch.end,
-        summary={"is_proved": is_proved, **summarise(source)},
+        summary=placement.summary,
     )
-    acceptances.grant(connection, terms)
 
 
 def _note_in_index(connection: Connection, document: Document) -> None:

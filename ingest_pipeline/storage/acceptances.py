@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, Select, insert, select, update
 
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.storage import state
@@ -45,6 +45,10 @@ def get(connection: Connection, acceptance_id: int) -> Acceptance:
 
 def in_scope(connection: Connection, scope: str) -> list[Acceptance]:
     return _where(connection, acceptances.c.scope == scope, ~acceptances.c.withdrawn)
+
+
+def batch_ids_in(scope: str) -> Select[Any]:
+    return select(acceptances.c.batch_id).where(acceptances.c.scope == scope, ~acceptances.c.withdrawn)
 
 
 def of_batch(connection: Connection, batch_id: int) -> Acceptance | None:

@@ -7,14 +7,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, func, insert, select, update
 
-from ingest_pipeline.model.errors import Refused
+from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import Span, month_span
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.results import Document
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.storage import acceptances, queries
+from ingest_pipeline.storage.acceptances import Acceptance
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.documents import get as get_document
 from ingest_pipeline.storage.readings import Reading, pack, unpack
 from ingest_pipeline.storage.tables import batches, documents, readings
 
@@ -76,6 +78,18 @@ def current(
     return _where(connection, *conditions)
 
 
+def named(connection: Connection, name: str) -> Batch:
+    """By the start of its file's hash, followed by `:2` for the second document in a file."""
+    prefix, _, number = name.partition(":")
+    found = current(connection, sha256=get_document(connection, prefix).sha256)
+    chosen = [batch for batch in found if str(batch.part + 1) == number] if number else found
+    if len(chosen) != 1:
+        raise BadInput(
+            f"That file holds {len(found)} documents. Name one as {prefix}:1, {prefix}:2 and so on."
+        )
+    return chosen[0]
+
+
 def unplaced(connection: Connection) -> list[Batch]:
     """Statements that are held with no account."""
     is_held = batches.c.state.in_([Status.REVIEW.value, Status.BLOCKED.value])
@@ -89,7 +103,22 @@ def latest_id(connection: Connection) -> int:
 def load(connection: Connection, batch_id: int, reading_sha256: str) -> Extraction:
     """The stored reading, provided that it is still the one with this hash."""
     stored = select(readings.c.fields, readings.c.rows_parquet).where(readings.c.batch_id == batch_id)
-    reading = Reading(*connection.execute(stored).one())
+    return _unpacked(connection, Reading(*connection.execute(stored).one()), batch_id, reading_sha256)
+
+
+def accepted(connection: Connection, scope: str) -> list[tuple[Acceptance, Batch, Extraction]]:
+    """Every document that stands accepted in a scope, in three queries however many there are."""
+    ids = acceptances.batch_ids_in(scope)
+    listed = {batch.id: batch for batch in _where(connection, batches.c.id.in_(ids))}
+    rows = connection.execute(select(readings).where(readings.c.batch_id.in_(ids)))
+    stored = {batch_id: Reading(*reading) for batch_id, *reading in rows}
+    return [
+        (a, listed[a.batch_id], _unpacked(connection, stored[a.batch_id], a.batch_id, a.reading_sha256))
+        for a in acceptances.in_scope(connection, scope)
+    ]
+
+
+def _unpacked(connection: Connection, reading: Reading, batch_id: int, reading_sha256: str) -> Extraction:
     if reading.sha256 != reading_sha256:
         filename = get(connection, batch_id).filename
         raise Refused(
@@ -103,10 +132,7 @@ def add(
 ) -> None:
     reading = pack(extraction)
     span = extraction.span or month_span(document.period)
-    rows_read, rows_excluded, total = 1, 0, 0
-    if isinstance(extraction, Statement):
-        rows_excluded, total = len(extraction.excluded), extraction.rows.total_minor()
-        rows_read = len(extraction.rows) + rows_excluded
+    rows_read, rows_excluded = extraction.row_counts
     values = {
         "sha256": document.sha256,
         "part": part,
@@ -116,7 +142,7 @@ def add(
         **span._asdict(),
         "rows_read": rows_read,
         "rows_excluded": rows_excluded,
-        "total_minor": total,
+        "total_minor": extraction.total_minor,
         "hints": asdict(hints),
         "reading_sha256": reading.sha256,
         "state": NEW,

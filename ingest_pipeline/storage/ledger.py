@@ -38,8 +38,8 @@ def postings(connection: Connection, *conditions: ColumnElement[bool]) -> Iterat
     rows = connection.execute(found.order_by(entries.c.id, lines.c.number).execution_options(yield_per=5000))
     for _, group in groupby(rows, itemgetter(0)):
         parts: list[Any] = list(group)
-        entry_id, scope, day, description, acceptance_id, position, basis, reverses, at, chain = parts[0][:10]
-        entry = Entry(day, description, tuple([part[10:] for part in parts]), acceptance_id, position, basis)
+        entry_id, scope, day, description, *source, reverses, at, chain = parts[0][:-2]
+        entry = Entry(day, description, tuple([part[-2:] for part in parts]), *source)
         yield Posting(entry_id, scope, reverses, at, chain, entry)
 
 
@@ -116,8 +116,9 @@ def _append(connection: Connection, scope: str, additions: list[tuple[Entry, int
 
 
 def _row(entry_id: int, scope: str, entry: Entry, reverses_id: int | None, at: str) -> tuple[Any, ...]:
-    day, description, _, acceptance_id, position, basis = entry
-    return entry_id, scope, day.isoformat(), description, acceptance_id, position, basis, reverses_id, at
+    day, description, _, acceptance_id, position, basis, tax_date = entry
+    source = acceptance_id, position, basis, tax_date and tax_date.isoformat()
+    return entry_id, scope, day.isoformat(), description, *source, reverses_id, at
 
 
 def _link(previous: bytes, row: tuple[Any, ...], entry: Entry) -> bytes:

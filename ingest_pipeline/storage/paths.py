@@ -9,6 +9,7 @@ PATTERNS = {
     "statement": "bank/{account}/{year}/{period}-statement",
     "purchase_invoice": "purchases/{year}/{period}/{supplier}-{reference}",
     "sales_invoice": "sales/{year}/{period}/{reference}",
+    "receipt": "purchases/{year}/{period}/{supplier}-receipt-{reference}",
     "settlement": "settlements/{provider}/{year}/{period}-settlement",
     "payroll": "payroll/{year}/{period}-payroll-run",
     "filing": "filings/{year}/{reference}",

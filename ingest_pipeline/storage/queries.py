@@ -23,6 +23,7 @@ def replace(connection: Connection, scope: str, asked: Iterable[Question], span:
             "message": question.message,
             "answers": question.answers,
             "subjects": question.subjects,
+            "fields": question.fields,
             "batch_id": question.batch_id,
             "place": asdict(question.place),
         }
@@ -43,6 +44,7 @@ def stored(connection: Connection) -> list[tuple[Question, str | None]]:
                 span=Span(row.start, row.end),
                 answers=tuple(row.answers),
                 subjects=tuple(row.subjects),
+                fields=tuple(row.fields),
                 batch_id=row.batch_id,
                 place=Place(
                     row.place["line"], row.place["page"], row.place["box"] and tuple(row.place["box"])

@@ -11,9 +11,13 @@ import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
 from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
 
-_KINDS: dict[str, type[Extraction]] = {kind.kind: kind for kind in (Extraction, Statement)}
+_KINDS: dict[str, type[Extraction]] = {
+    kind.kind: kind for kind in (Extraction, Statement, Invoice, Receipt, Payslip)
+}
 
 
 class Reading(NamedTuple):

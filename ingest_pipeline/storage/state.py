@@ -27,9 +27,12 @@ def mark_stale(connection: Connection, scope: str, span: Span) -> None:
     connection.execute(insert(stale).values(scope=scope, start=span.start, end=span.end))
 
 
-def mark_all_stale(connection: Connection) -> None:
-    accepted = select(acceptances.c.scope, acceptances.c.start, acceptances.c.end)
-    connection.execute(insert(stale).from_select(list(stale.c), accepted.where(~acceptances.c.withdrawn)))
+def mark_all_stale(connection: Connection, scope_start: str = "") -> None:
+    scope = acceptances.c.scope
+    accepted = select(scope, acceptances.c.start, acceptances.c.end).where(
+        ~acceptances.c.withdrawn, scope.startswith(scope_start, autoescape=True)
+    )
+    connection.execute(insert(stale).from_select(list(stale.c), accepted))
 
 
 def stale_spans(connection: Connection) -> dict[str, list[Span]]:

@@ -41,6 +41,7 @@ documents = Table(
     _required("period", Text),
     Column("source", Text),
     _required("received_at", Text),
+    _required("received_is_stated", Boolean),
     Column("tax_point", Text),
     _required("extracted", Text),
     Column("posted_ref", Text),
@@ -118,6 +119,7 @@ entries = Table(
     _required("acceptance_id", ForeignKey("acceptances.id")),
     Column("position", Integer),
     _required("basis", Text),
+    Column("tax_date", Date),
     Column("reverses_id", ForeignKey("entries.id")),
     _required("posted_at", Text),
     _required("chain_sha256", LargeBinary),
@@ -148,6 +150,14 @@ state = Table("state", metadata, Column("name", Text, primary_key=True), _requir
 
 stale = Table("stale", metadata, _required("scope", Text), _required("start", Date), _required("end", Date))
 
+parties = Table(
+    "parties",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("vat_number", Text, primary_key=True, index=True),
+    _required("key", Text),
+)
+
 queries = Table(
     "queries",
     metadata,
@@ -158,6 +168,7 @@ queries = Table(
     _required("message", Text),
     _required("answers", JSON),
     _required("subjects", JSON),
+    _required("fields", JSON),
     Column("batch_id", ForeignKey("batches.id")),
     _required("place", JSON),
 )

@@ -23,12 +23,14 @@ def save(
     span: Span,
     *,
     moved: dict[date, int],
-    unposted: list[UnpostedRow],
     payees: list[Unexplained],
 ) -> None:
     _replace(connection, bank_days, scope, span, moved.items())
-    _replace(connection, unposted_rows, scope, span, unposted)
     _replace(connection, unexplained, scope, span, payees)
+
+
+def save_unposted(connection: Connection, scope: str, span: Span, unposted: list[UnpostedRow]) -> None:
+    _replace(connection, unposted_rows, scope, span, unposted)
 
 
 def moved_by_day(connection: Connection, scope: str) -> dict[date, int]:

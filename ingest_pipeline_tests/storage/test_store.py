@@ -48,6 +48,7 @@ def test_a_statement_is_filed_by_its_contents_byte_for_byte(books, file):
         "doc_type": "statement",
         "period": "2025-06",
         "source": None,
+        "received_is_stated": False,
         "tax_point": None,
         "extracted": "validated",
         "posted_ref": "JNL-000001",

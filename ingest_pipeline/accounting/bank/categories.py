@@ -54,35 +54,36 @@ def key_of(account: str, line: BankLine, earlier: Sequence[BankLine]) -> Movemen
     return MovementKey(account, line.date.isoformat(), line.amount_minor, payee, repeat)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-class PayeeHistory:
-    """A payee's default moves only when two of its three latest confirmed rows agree."""
+class History:
+    """One payee's default account, which moves only when two of its three latest confirmed rows agree."""
 
-    def __init__(self, answers: dict[str, dict[str, str]], confirmed: dict[MovementKey, str]) -> None:
-        rows = defaultdict(list)
-        for key in sorted(confirmed, key=lambda key: key.date):
-            rows[key.payee].append((date.fromisoformat(key.date), confirmed[key]))
-        self._defaults = {payee: self._moves(answers.get(payee), rows[payee]) for payee in {*answers, *rows}}
+    def __init__(self, confirmed: list[tuple[date, str]], first: tuple[date, str] | None = None) -> None:
+        """`first` is an answer that confirmed every row up to its day."""
+        self._moves: list[tuple[date, str]] = []  # each default, and the day from which it holds
+        latest = []
+        if first:
+            self._moves, latest = [(date.min, first[1])], [first[1]] * 2
+        for day, account in confirmed:
+            if first is None or day > first[0]:
+                latest = [*latest[-2:], account]
+                if latest.count(account) >= 2:
+                    self._moves.append((day if self._moves else date.min, account))
 
-    @staticmethod
-    def _moves(answer: dict[str, str] | None, rows: list[tuple[date, str]]) -> list[tuple[date, str]]:
-        """The default, and the day from which it holds. The first holds for earlier rows too."""
-        moves, latest = [], []
-        if answer:  # it confirmed every row up to that day
-            moves, latest = [(date.min, answer["account"])], [answer["account"]] * 2
-            rows = [row for row in rows if row[0] > date.fromisoformat(answer["through"])]
-        for day, account in rows:
-            latest = [*latest[-2:], account]
-            if latest.count(account) >= 2:
-                moves.append((day if moves else date.min, account))
-        return moves
-
-    def default(self, payee: str, day: date) -> str | None:
-        moves = self._defaults.get(payee)
+    def default(self, day: date) -> str | None:
+        moves = self._moves
         return moves[bisect_right(moves, day, key=lambda move: move[0]) - 1][1] if moves else None
+
+
+def _histories(answers: dict[str, dict[str, str]], confirmed: dict[MovementKey, str]) -> dict[str, History]:
+    rows = defaultdict(list)
+    for key in sorted(confirmed, key=lambda key: key.date):
+        rows[key.payee].append((date.fromisoformat(key.date), confirmed[key]))
+    firsts = {payee: (date.fromisoformat(a["through"]), a["account"]) for payee, a in answers.items()}
+    return {payee: History(rows[payee], firsts.get(payee)) for payee in {*answers, *rows}}
 
 
 class Categoriser:
@@ -92,7 +93,7 @@ class Categoriser:
         self._account = account
         self._rules = {
             money_in: [
-                (_plain(rule.match), Category(rule.account, f'the rule "{rule.match}"'))
+                (plain(rule.match), Category(rule.account, f'the rule "{rule.match}"'))
                 for rule in rules
                 if rule.direction in (None, "in" if money_in else "out")
             ]
@@ -102,7 +103,7 @@ class Categoriser:
         self._confirmed = {MovementKey.of(subject): value for subject, value in chosen.items()}
         self._confirmed_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._confirmed}
         self._seen: Counter[tuple[date, int, str]] = Counter()
-        self._history = PayeeHistory(decisions.values(Topic.PAYEE), self._confirmed)
+        self._histories = _histories(decisions.values(Topic.PAYEE), self._confirmed)
 
     def place(self, day: date, amount_minor: int, wordings: Sequence[Row]) -> Category | str:
         """The category, or else the payee to ask about. `wordings` are the movement's rows in each file."""
@@ -110,13 +111,13 @@ class Categoriser:
             chosen := self._chosen(day, amount_minor, wordings)
         ):
             return Category(chosen, CHOSEN)
-        text = "\n".join([_plain(f"{row.payee} | {row.description}") for row in wordings])
+        text = "\n".join([plain(f"{row.payee} | {row.description}") for row in wordings])
         for match, category in self._rules[amount_minor > 0]:
             if match in text:
                 return category
         payees = [payee_in(row) for row in wordings]
         for payee in payees:
-            if account := self._history.default(payee, day):
+            if payee in self._histories and (account := self._histories[payee].default(day)):
                 return Category(account, f"the history of {payee}")
         return payees[0]
 

@@ -11,6 +11,8 @@ import numpy as np
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.statement import Row, Rows, Statement
 
+BANK = "bank:"  # starts the scope of an account's entries
+
 
 @dataclass(eq=False)
 class Source:

@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("period", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=True),
         sa.Column("received_at", sa.Text(), nullable=False),
+        sa.Column("received_is_stated", sa.Boolean(), nullable=False),
         sa.Column("tax_point", sa.Text(), nullable=True),
         sa.Column("extracted", sa.Text(), nullable=False),
         sa.Column("posted_ref", sa.Text(), nullable=True),
@@ -45,6 +46,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sha256"),
         sa.UniqueConstraint("stored_path"),
     )
+    op.create_table(
+        "parties",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("vat_number", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "vat_number"),
+    )
+    op.create_index(op.f("ix_parties_vat_number"), "parties", ["vat_number"], unique=False)
     op.create_table(
         "stale",
         sa.Column("scope", sa.Text(), nullable=False),
@@ -131,6 +140,7 @@ def upgrade() -> None:
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("answers", sa.JSON(), nullable=False),
         sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("fields", sa.JSON(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=True),
         sa.Column("place", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["batch_id"], ["batches.id"]),
@@ -153,6 +163,7 @@ def upgrade() -> None:
         sa.Column("acceptance_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=True),
         sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("tax_date", sa.Date(), nullable=True),
         sa.Column("reverses_id", sa.Integer(), nullable=True),
         sa.Column("posted_at", sa.Text(), nullable=False),
         sa.Column("chain_sha256", sa.LargeBinary(), nullable=False),

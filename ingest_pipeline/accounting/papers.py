@@ -1,0 +1,107 @@
+"""Accepted invoices, payslips and reports on their way to the journal, a group at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.entry import Entry, Line
+from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.query import Query
+from ingest_pipeline.model.question import Question
+from ingest_pipeline.model.workings import UnpostedRow
+
+Document_co = TypeVar("Document_co", bound=Extraction, covariant=True)
+Document = TypeVar("Document", bound=Extraction)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a document belongs in these books, or what must be asked first."""
+
+    scope: str | None = None  # the group that it is posted with; None keeps it as evidence only
+    summary: dict[str, Any] = field(default_factory=dict)  # what posting needs besides the document
+    queries: tuple[Query, ...] = ()
+    account: str | None = None  # shown beside it
+
+
+@dataclass(frozen=True)
+class Paper(Generic[Document_co]):
+    acceptance_id: int
+    batch_id: int
+    subject: str  # names the document in a decision
+    filename: str
+    span: Span
+    summary: dict[str, Any]
+    document: Document_co
+
+    def question(self, code: str, message: str, *answers: str, about: str | None = None) -> Question:
+        return Question(
+            code=code,
+            message=f"{self.filename}: {message}",
+            span=self.span,
+            subjects=(about or self.subject,),
+            answers=answers,
+            batch_id=self.batch_id,
+            place=self.document.at(0)[0],
+        )
+
+
+@dataclass
+class Worked:
+    """What a group of papers comes to."""
+
+    entries: list[Entry] = field(default_factory=list)
+    unposted: list[UnpostedRow] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+def netted(lines: Iterable[Line]) -> tuple[Line, ...]:
+    """One line for each account, and none for nothing."""
+    totals: dict[str, int] = defaultdict(int)
+    for account, amount in lines:
+        totals[account] += amount
+    return tuple((account, amount) for account, amount in totals.items() if amount)
+
+
+def once_each(
+    papers: Iterable[Paper[Document]],
+    worked: Worked,
+    decided: Decisions,
+    *,
+    identity: Callable[[Document], Hashable],
+    figures: Callable[[Document], Hashable],
+    told: Callable[[Document], str],
+    merit: Callable[[Document], int] = lambda _: 0,
+) -> list[Paper[Document]]:
+    """V7: the papers to post. A copy is a duplicate; one with other figures waits to be confirmed.
+
+    The first version to arrive stands. Among copies of it, the one with most `merit` is posted.
+    """
+    versions: dict[Hashable, dict[Hashable, list[Paper[Document]]]] = defaultdict(lambda: defaultdict(list))
+    for paper in sorted(papers, key=lambda paper: paper.batch_id):
+        versions[identity(paper.document)][figures(paper.document)].append(paper)
+    kept = []
+    for by_figures in versions.values():
+        standing = next(iter(by_figures.values()))[0]
+        for copies in by_figures.values():
+            best = max(copies, key=lambda paper: merit(paper.document))
+            pair = f"{copies[0].subject}={standing.subject}"
+            if copies[0] is standing or decided.value(Topic.HELD_ROW, pair) == "different":
+                kept.append(best)
+                worked.unposted += [repeat_of(best, paper) for paper in copies if paper is not best]
+                continue
+            message = (
+                f"{told(best.document)} is not posted, because {standing.filename} is already "
+                f"{told(standing.document)}. Is this a correction that replaces it, or a different document?"
+            )
+            answers = "replaces", "different", "set-aside"
+            worked.questions.append(copies[0].question("possible-correction", message, *answers, about=pair))
+            worked.unposted += [UnpostedRow(p.span.start, p.acceptance_id, 0, "queried") for p in copies]
+    return kept
+
+
+def repeat_of(posted: Paper[Extraction], copy: Paper[Extraction]) -> UnpostedRow:
+    return UnpostedRow(copy.span.start, copy.acceptance_id, 0, "duplicate", posted.acceptance_id, 0)

@@ -1,0 +1,1 @@
+"""From accepted invoices and receipts to entries in creditors and debtors."""

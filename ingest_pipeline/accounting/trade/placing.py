@@ -1,0 +1,67 @@
+"""What the books must know about an invoice before it can be posted: its side, and its rate of exchange."""
+
+from collections.abc import Callable
+from datetime import date
+
+from ingest_pipeline.accounting.names import name_key
+from ingest_pipeline.accounting.papers import Placement
+from ingest_pipeline.accounting.trade.sides import is_own_number, other_party, side_of
+from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.invoice import Invoice
+from ingest_pipeline.model.money import exponent, format_minor
+from ingest_pipeline.model.period import month_of
+from ingest_pipeline.model.query import Query, Status
+from ingest_pipeline.model.vat import uk_vat_number
+from ingest_pipeline.settings import Settings
+
+# From a name and a VAT number to the key that the party's other invoices go by.
+PartyFinder = Callable[[str, str | None], str]
+
+
+def rate_subject(invoice: Invoice) -> str:
+    day = invoice.tax_point or invoice.date
+    return f"{invoice.currency}:{month_of(day) if day else ''}"
+
+
+def _rate(invoice: Invoice, settings: Settings, decided: Decisions) -> dict[str, str] | None:
+    if answered := decided.value(Topic.RATE, rate_subject(invoice)):
+        return answered
+    for given in settings.exchange_rates:
+        if f"{given.currency}:{given.month}" == rate_subject(invoice):
+            return {"rate": str(given.rate), "source": given.source}
+    return None
+
+
+def place_invoice(
+    invoice: Invoice, received: date | None, settings: Settings, decided: Decisions, party_of: PartyFinder
+) -> Placement:
+    company = settings.company
+    side = side_of(invoice, company, decided)
+    if side is None:
+        message = (
+            f"it is from {invoice.supplier or 'someone unnamed'} to {invoice.customer or 'someone unnamed'}, "
+            f"which does not show whether {company.name} bought or sold. Say which it is."
+        )
+        return Placement(queries=(Query("whose-invoice", message, Status.REVIEW),))
+    rate = None
+    if invoice.currency not in (None, company.currency):
+        rate = _rate(invoice, settings, decided)
+        if rate is None:
+            return Placement(queries=(_rate_query(invoice, company.currency),))
+    elif exponent(invoice.currency) != exponent(company.currency):
+        return Placement(queries=(Query("currency", "it names no currency. Set one.", check="V8"),))
+    number = invoice.supplier_vat_number if side == "purchase" else invoice.customer_vat_number
+    number = None if is_own_number(number, company) else uk_vat_number(number)
+    party = party_of(name_key(other_party(invoice, side)), number)
+    summary = {"rate": rate, "received": received and received.isoformat()}
+    return Placement(f"{side}:{party}", summary, account="creditors" if side == "purchase" else "debtors")
+
+
+def _rate_query(invoice: Invoice, currency: str) -> Query:
+    total = format_minor(invoice.total_minor, invoice.currency)
+    month = rate_subject(invoice).partition(":")[2]
+    message = (
+        f"it is for {invoice.currency} {total}, and is not posted at face value. Give the number of "
+        f"{invoice.currency} to one {currency} in {month}, with the rate's source as the reason."
+    )
+    return Query("exchange-rate", message, Status.REVIEW, "V8")

@@ -1,0 +1,110 @@
+"""One purchase, however many invoices and receipts show it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from ingest_pipeline.accounting.names import reference_key
+from ingest_pipeline.accounting.papers import Paper, Worked, once_each, repeat_of
+from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.period import spell
+from ingest_pipeline.model.workings import UnpostedRow
+
+# A receipt for the same amount this soon after a supplier's invoice is for paying that invoice.
+_RECEIPT_DAYS = 45
+
+
+def _identity(invoice: Invoice) -> Hashable:
+    number = reference_key(invoice.number)
+    if not number:
+        return id(invoice)
+    # Tills count from one again, and each shop has several.
+    is_loosely_numbered = isinstance(invoice, Receipt) or not (invoice.supplier or invoice.customer)
+    return number, invoice.total_minor < 0, is_loosely_numbered and (invoice.date, invoice.total_minor)
+
+
+def _figures(invoice: Invoice) -> Hashable:
+    return invoice.date, invoice.currency or "GBP", invoice.gross_minor, invoice.vat_minor or 0
+
+
+def told(invoice: Invoice) -> str:
+    kind = "credit note" if invoice.total_minor < 0 else invoice.kind
+    total = format_minor(abs(invoice.total_minor), invoice.currency)
+    dated = f" of {spell(invoice.date)}" if invoice.date else ""
+    vat = f" with {format_minor(abs(invoice.vat_minor), invoice.currency)} VAT" if invoice.vat_minor else ""
+    return " ".join(filter(None, [kind, invoice.number])) + f"{dated} for {total}{vat}"
+
+
+def to_post(papers: Sequence[Paper[Invoice]], worked: Worked, decided: Decisions) -> list[Paper[Invoice]]:
+    """`papers` are one party's."""
+    numbered = once_each(
+        papers,
+        worked,
+        decided,
+        identity=_identity,
+        figures=_figures,
+        told=told,
+        merit=lambda invoice: invoice.supports_vat_claim,
+    )
+    by_total: dict[int, list[Paper[Invoice]]] = defaultdict(list)
+    paid: set[int] = set()
+    # Invoices before receipts, and numbered before unnumbered, so that the better evidence is posted.
+    for paper in sorted(numbered, key=_rank):
+        alike = by_total[paper.document.total_minor]
+        if invoice := _invoice_behind(paper, alike, paid):
+            paid.add(invoice.acceptance_id)
+            worked.unposted.append(repeat_of(invoice, paper))
+        elif not _is_held_as_copy(paper, alike, worked, decided):
+            alike.append(paper)
+    return sorted((paper for alike in by_total.values() for paper in alike), key=lambda paper: paper.span)
+
+
+def _rank(paper: Paper[Invoice]) -> tuple[object, ...]:
+    invoice = paper.document
+    return (
+        isinstance(invoice, Receipt),
+        not invoice.number,
+        paper.span,
+        not invoice.supports_vat_claim,
+        paper.batch_id,
+    )
+
+
+def _invoice_behind(
+    paper: Paper[Invoice], alike: list[Paper[Invoice]], paid: set[int]
+) -> Paper[Invoice] | None:
+    if not isinstance(paper.document, Receipt) or not paper.document.supplier:
+        return None
+    invoices = [
+        other
+        for other in alike
+        if not isinstance(other.document, Receipt)
+        and other.acceptance_id not in paid
+        and -3 <= (paper.span.start - other.span.start).days <= _RECEIPT_DAYS
+    ]
+    return min(invoices, key=lambda other: abs(paper.span.start - other.span.start), default=None)
+
+
+def _is_held_as_copy(
+    paper: Paper[Invoice], alike: list[Paper[Invoice]], worked: Worked, decided: Decisions
+) -> bool:
+    """With no number, only a person can tell a second copy from a second purchase."""
+    twins = () if paper.document.number else (other for other in alike if other.span == paper.span)
+    for twin in twins:
+        pair = f"{paper.subject}={twin.subject}"
+        answer = decided.value(Topic.HELD_ROW, pair)
+        if answer == "same":
+            worked.unposted.append(repeat_of(twin, paper))
+        elif answer is None:
+            message = (
+                f"this {told(paper.document)} has no number, and may repeat {twin.filename}. "
+                "It is not posted. Are they the same purchase or different ones?"
+            )
+            worked.questions.append(
+                paper.question("possible-duplicate", message, "same", "different", about=pair)
+            )
+            worked.unposted.append(UnpostedRow(paper.span.start, paper.acceptance_id, 0, "queried"))
+        if answer != "different":
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""How each kind of document finds its place in a set of books."""

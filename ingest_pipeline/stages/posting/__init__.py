@@ -1,0 +1,1 @@
+"""How each part of the journal is brought into line with its evidence."""

@@ -1,0 +1,35 @@
+"""Invoices and payslips are posted a group at a time: one supplier's, say, or one employer's."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ingest_pipeline.accounting.papers import Paper, Worked
+from ingest_pipeline.accounting.trade import entries as trade
+from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.period import ALL_TIME
+from ingest_pipeline.model.results import Posted
+from ingest_pipeline.settings import Settings
+from ingest_pipeline.storage import batches, ledger, queries, workings
+from ingest_pipeline.storage.database import Connection
+
+# By the word that starts a scope.
+_WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], Worked]] = {
+    "purchase": trade.work_out,
+    "sale": trade.work_out,
+}
+
+
+def accepted_papers(connection: Connection, scope: str) -> list[Paper[Any]]:
+    return [
+        Paper(
+            acceptance.id, batch.id, batch.subject, batch.filename, batch.span, acceptance.summary, document
+        )
+        for acceptance, batch, document in batches.accepted(connection, scope)
+    ]
+
+
+def post(connection: Connection, scope: str, settings: Settings, decided: Decisions) -> Posted:
+    worked = _WORKERS[scope.partition(":")[0]](scope, accepted_papers(connection, scope), settings, decided)
+    workings.save_unposted(connection, scope, ALL_TIME, worked.unposted)
+    queries.replace(connection, scope, worked.questions)
+    return ledger.bring_into_line(connection, scope, worked.entries)

@@ -1,0 +1,29 @@
+"""Suppliers and customers. One may be spelt in several ways, and its VAT number ties them together."""
+
+from rapidfuzz import fuzz
+from sqlalchemy import insert, select
+
+from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.tables import parties
+
+# Companies in a VAT group share a number, so the names must be alike as well.
+_ALIKE = 85
+
+
+def key_for(connection: Connection, name: str, vat_number: str | None) -> str:
+    number = vat_number or ""
+    is_candidate = parties.c.name == name if name or not number else parties.c.vat_number == number
+    if name and number:
+        is_candidate |= parties.c.vat_number == number
+    found = connection.execute(select(parties).where(is_candidate))
+    known = sorted(found, key=lambda party: (party.name != name, party.vat_number != number, party.key))
+    alike = (party.key for party in known if not (name and party.name) or _is_alike(party.name, name))
+    key = next(alike, name or number)
+    if not any((party.name, party.vat_number) == (name, number) for party in known):
+        connection.execute(insert(parties), {"name": name, "vat_number": number, "key": key})
+    return key
+
+
+def _is_alike(one: str, other: str) -> bool:
+    same_digits = list(filter(str.isdigit, one)) == list(filter(str.isdigit, other))
+    return same_digits and fuzz.partial_ratio(one, other) >= _ALIKE
