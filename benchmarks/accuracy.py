@@ -13,7 +13,9 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from benchmarks.invoice_scoring import score_invoice
 from benchmarks.scoring import Score, score_statements
+from ingest_pipeline.demo.printing.invoice import printer as invoices
 from ingest_pipeline.demo.printing.scanner import scan
 from ingest_pipeline.demo.printing.statement.printer import Printed, generate, tampered
 
@@ -34,11 +36,20 @@ def scanned_statement(make: Callable[[int], Printed], seed: int, folder: Path) -
     return score._replace(traits=f"{scanned.format}, {scanned.damage}, {score.traits}")
 
 
+def text_invoice(make: Callable[[int], invoices.Printed], seed: int, folder: Path) -> Score:
+    printed = make(seed)
+    path = folder / f"{seed}.pdf"
+    path.write_bytes(printed.pdf)
+    return score_invoice(path, printed)
+
+
 KINDS: dict[str, Callable[[int, Path], Score]] = {
     "text": partial(text_statement, generate),
     "scans": partial(scanned_statement, generate),
     "tampered": partial(text_statement, tampered),
     "tampered-scans": partial(scanned_statement, tampered),
+    "invoices": partial(text_invoice, invoices.generate),
+    "tampered-invoices": partial(text_invoice, invoices.tampered),
 }
 
 

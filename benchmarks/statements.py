@@ -13,10 +13,11 @@ from ingest_pipeline.demo.printing.statement.printer import Printed, generate
 
 LIST_WORDS = """
 import sys, pdfplumber
-with pdfplumber.open(sys.argv[1]) as pdf:
-    for page in pdf.pages:
-        page.extract_words()
-        page.close()
+for path in sys.argv[1:]:
+    with pdfplumber.open(path) as pdf:
+        for page in pdf.pages:
+            page.extract_words()
+            page.close()
 """
 OCR_LOOP = """
 import sys, pypdfium2, pytesseract

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from typing import Literal, get_args
 
+from ingest_pipeline.demo.printing.digits import one_digit_changed
 from ingest_pipeline.demo.printing.statement.history import History
 from ingest_pipeline.demo.printing.statement.pages import Pages
 
@@ -14,11 +15,11 @@ TAMPERINGS: tuple[Tampering, ...] = get_args(Tampering)
 def altered(history: History, how: Tampering, chance: random.Random) -> History:
     """With one thing changed, and every other figure left as the bank printed it."""
     if how == "wrong-closing":
-        return replace(history, closing_minor=_one_digit_changed(history.closing_minor, chance))
+        return replace(history, closing_minor=one_digit_changed(history.closing_minor, chance))
     position = chance.randrange(len(history.movements))
     row = history.movements[position]
     instead = {
-        "digit": [row._replace(amount_minor=_one_digit_changed(row.amount_minor, chance))],
+        "digit": [row._replace(amount_minor=one_digit_changed(row.amount_minor, chance))],
         "dropped-row": [],
         "repeated-row": [row, row],
         "flipped-sign": [row._replace(amount_minor=-row.amount_minor)],
@@ -41,10 +42,3 @@ def lose_page(pages: Pages, history: History, chance: random.Random) -> History:
     del pages.sheets[index]
     lost = set(pages.rows.pop(index))
     return replace(history, movements=tuple(row for n, row in enumerate(movements) if n not in lost))
-
-
-def _one_digit_changed(minor: int, chance: random.Random) -> int:
-    digits = str(abs(minor))
-    place = chance.randrange(len(digits))
-    digit = chance.choice([d for d in "0123456789"[place == 0 :] if d != digits[place]])
-    return int(digits[:place] + digit + digits[place + 1 :]) * (-1 if minor < 0 else 1)

@@ -1,0 +1,1 @@
+"""Invoices and credit notes in seeded layouts. Start at `printer`."""
