@@ -3,19 +3,14 @@
 import hashlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked
 from ingest_pipeline.cli.output import count, finish, heading, say
 from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.model.money import format_minor
-from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.query import Outcome, Status, Verdict
-
-if TYPE_CHECKING:
-    from ingest_pipeline.model.statement import Statement
 
 
 def extract(
@@ -50,11 +45,11 @@ def _sha256(path: Path) -> str | None:
 
 
 def _show(file: str, found: Extraction, verdict: Verdict) -> None:
-    from ingest_pipeline.model.statement import Statement
+    from ingest_pipeline.cli.records import VIEWS
 
     heading(f"{file}: {verdict.status}", verdict.status)
-    if isinstance(found, Statement):
-        for line in _describe(found):
+    if view := VIEWS.get(found.kind):
+        for line in view.describe(found):
             say(line, indent=2)
         say(describe_checks(verdict.checks), indent=2)
     for query in verdict.queries:
@@ -65,28 +60,5 @@ def _show(file: str, found: Extraction, verdict: Verdict) -> None:
 def describe_checks(checks: dict[str, Outcome]) -> str:
     named = {outcome: [name for name in checks if checks[name] == outcome] for outcome in Outcome}
     told = [f"{' '.join(named[o])} {o}" for o in (Outcome.FAILED, Outcome.PASSED) if named[o]]
-    is_untested = {"V1", "V2"} <= set(named[Outcome.NOT_APPLICABLE])
+    is_untested = {"V1", "V2", "V6"} <= set(named[Outcome.NOT_APPLICABLE])
     return f"Checks: {'; '.join(told) or 'none applied'}." + " No sum tests the amounts." * is_untested
-
-
-def _describe(statement: "Statement") -> list[str]:
-    from ingest_pipeline.cli.records import statement_fields
-
-    currency, span = statement.currency, statement.span
-    about = [f"Statement read from {statement.route}", statement.account and f"account {statement.account}"]
-    rows = [
-        count(len(statement.rows), "row"),
-        span and f"{spell(span.start)} to {spell(span.end)}",
-        statement.excluded and f"{len(statement.excluded):,} more left out as not booked",
-    ]
-    fields = statement_fields(statement)
-    figures = {
-        "Opening": fields["opening_minor"],
-        "Movement": statement.rows.total_minor(),
-        "Closing": fields["closing_minor"],
-    }
-    return [
-        ", ".join(part for part in [*about, currency] if part),
-        ", ".join(part for part in rows if part),
-        "   ".join(f"{name} {format_minor(m, currency)}" for name, m in figures.items() if m is not None),
-    ]

@@ -8,7 +8,9 @@ from typing import ClassVar
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import NOWHERE, Place
-from ingest_pipeline.model.vat import uk_vat_number
+from ingest_pipeline.model.vat import STANDARD_RATE, uk_vat_number, vat_within
+
+TOTALS = ("net_minor", "vat_minor", "gross_minor")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,19 @@ class Invoice(Extraction):
     def supports_vat_claim(self) -> bool:
         in_sterling = self.currency in (None, "GBP") or self.sterling_vat_minor is not None
         return bool(self.vat_minor and in_sterling and uk_vat_number(self.supplier_vat_number))
+
+    @property
+    def vat_at_stake_minor(self) -> int | None:
+        """UK VAT, in the document's currency, that a better document would let its customer claim."""
+        number = (self.supplier_vat_number or "").upper()
+        is_abroad = number[:2].isalpha() and not number.startswith(("GB", "XI"))
+        if self.supports_vat_claim or self.reverse_charge or is_abroad:
+            return None
+        if not uk_vat_number(number):
+            return self.vat_minor or None if self.currency in (None, "GBP") else None
+        if self.vat_minor is None:
+            return vat_within(self.total_minor, STANDARD_RATE) or None
+        return self.vat_minor or None
 
     def at(self, position: int | None) -> tuple[Place, str]:
         told = " ".join(filter(None, [self.supplier, self.number, self.description]))

@@ -20,6 +20,11 @@ _EXPONENTS = {
 }
 
 
+def is_currency(code: str) -> bool:
+    """XXX is ISO 4217's code for "no currency"."""
+    return re.fullmatch("(?!XXX)[A-Z]{3}", code) is not None
+
+
 def exponent(currency: str | None) -> int:
     return _EXPONENTS.get(currency or "", 2)
 

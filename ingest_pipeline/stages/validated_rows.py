@@ -19,7 +19,7 @@ from ingest_pipeline.storage import acceptances, batches, decisions, documents, 
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
-from ingest_pipeline.validation.contract import CONTRACT_VERSION, validate
+from ingest_pipeline.validation.contract import CONTRACT_VERSION, validate, validate_many
 
 NO_ENTRY = "no-entry"
 
@@ -44,16 +44,26 @@ def run(
     for start in range(0, len(waiting), 100):
         with workspace.database.write() as connection:
             decided = decisions.load(connection)
+            known = _verdicts_together(connection, waiting[start : start + 100])
             for done, listed in enumerate(waiting[start : start + 100], start):
                 progress("validated_rows", done, len(waiting))
                 batch = batches.get(connection, listed.id)
-                if batch.state == batches.NEW and _judge(connection, batch, workspace.settings, decided):
+                if batch.state != batches.NEW:
+                    continue
+                if _judge(connection, batch, workspace.settings, decided, known.get(batch.reading_sha256)):
                     judged.append(batch.id)
     if judged:
         with workspace.database.write() as connection:
             judged += _place_followers(connection, workspace.settings)
     documents.publish_index(workspace)
     return list(dict.fromkeys(judged))
+
+
+def _verdicts_together(connection: Connection, waiting: list[Batch]) -> dict[str, Verdict]:
+    """By the hash of the reading. Statements are left out, since many could not be held at once."""
+    small = [batches.get(connection, batch.id) for batch in waiting if batch.kind != Statement.kind]
+    readings = {b.reading_sha256: batches.load(connection, b.id, b.reading_sha256) for b in small}
+    return dict(zip(readings, validate_many(list(readings.values())), strict=True))
 
 
 def _place_followers(connection: Connection, settings: Settings) -> list[int]:
@@ -73,13 +83,19 @@ def _place_follower(connection: Connection, batch: Batch, settings: Settings, de
     return find_account(statement, case).by_layout and _judge(connection, batch, settings, decided)
 
 
-def _judge(connection: Connection, batch: Batch, settings: Settings, decided: Decisions) -> bool:
+def _judge(
+    connection: Connection,
+    batch: Batch,
+    settings: Settings,
+    decided: Decisions,
+    verdict: Verdict | None = None,
+) -> bool:
     document = documents.get(connection, batch.sha256)
     extraction = batches.load(connection, batch.id, batch.reading_sha256)
     if not extraction_batch.is_best(extraction, batch, document, settings, decided):
         return False
     case = Case(connection, batch, document, settings, decided)
-    verdict = validate(extraction)
+    verdict = verdict or validate(extraction)
     placement = place(extraction, verdict, case)
     verdict = _in_these_books(verdict, placement, case)
     standing = batches.SET_ASIDE if _is_set_aside(verdict, placement, case) else verdict.status.value

@@ -1,20 +1,44 @@
 """The validation contract: one verdict for each document."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.query import CHECKS, NOWHERE, Outcome, Query, Status, Verdict
-from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.validation.gate import Uncheckable
+from ingest_pipeline.validation.invoice import check_invoices
 from ingest_pipeline.validation.statement.checks import check_statement
 
 # Raise this when a check changes, so that stored verdicts are made again.
-CONTRACT_VERSION = 2
+CONTRACT_VERSION = 3
+
+# For each kind: from its documents to the parts of each one's verdict.
+_CHECKERS: dict[str, Callable[[Sequence[Any]], list[list[Verdict]]]] = {
+    "statement": lambda statements: list(map(check_statement, statements)),
+    "invoice": check_invoices,
+    "receipt": check_invoices,
+}
 
 
 def validate(extraction: Extraction) -> Verdict:
     """Run every check that applies, and add what they find to the reader's own queries."""
+    return validate_many([extraction])[0]
+
+
+def validate_many(extractions: Sequence[Extraction]) -> list[Verdict]:
+    """The same verdicts as one at a time, and far sooner for small documents."""
+    kinds = defaultdict(list)
+    for extraction in extractions:
+        kinds[extraction.kind].append(extraction)
+    parts = {kind: iter(_check(documents)) for kind, documents in kinds.items()}
+    return [_verdict(extraction, next(parts[extraction.kind])) for extraction in extractions]
+
+
+def _verdict(extraction: Extraction, parts: list[Verdict]) -> Verdict:
     checks = dict.fromkeys(CHECKS, Outcome.NOT_APPLICABLE)
     found: list[Query] = []
-    for part in _check(extraction):
+    for part in parts:
         checks |= part.checks
         found += part.queries
     checks |= {query.check: Outcome.FAILED for query in (*extraction.queries, *found) if query.check}
@@ -23,13 +47,19 @@ def validate(extraction: Extraction) -> Verdict:
     return Verdict(checks, (*extraction.queries, *(q for q in found if q.place not in explained)))
 
 
-def _check(extraction: Extraction) -> list[Verdict]:
+def _check(documents: list[Extraction]) -> list[list[Verdict]]:
+    """Of documents that are all of one kind."""
+    checker = _CHECKERS.get(documents[0].kind)
     try:
-        if isinstance(extraction, Statement):
-            return check_statement(extraction)
+        return checker(documents) if checker else list(map(_unknown, documents))
     except Uncheckable as error:
+        if len(documents) > 1:  # one must not hold up the rest
+            return [parts for document in documents for parts in _check([document])]
         message = f"what was read could not be checked ({error}). Send the document in another format."
-        return [Verdict({}, (Query("uncheckable", message),))]
+        return [[Verdict({}, (Query("uncheckable", message),))]]
+
+
+def _unknown(extraction: Extraction) -> list[Verdict]:
     if extraction.queries:
         return []
     message = "this is not a kind of document that can be posted. Send a bank's export, such as CSV or OFX."

@@ -1,12 +1,10 @@
 """Is a statement whole enough to check? If so, its balances, dates and currency."""
 
-import re
-
 import pandas as pd
 import pandera.pandas as pa
 import pyarrow
 
-from ingest_pipeline.model.money import MAX_MINOR, format_minor
+from ingest_pipeline.model.money import MAX_MINOR, format_minor, is_currency
 from ingest_pipeline.model.query import Query, Status, Verdict
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
@@ -28,15 +26,10 @@ ROWS = pa.DataFrameSchema(
 
 HEADING = pa.DataFrameSchema(
     {
-        # XXX is ISO 4217's code for "no currency".
-        "currency": pa.Column(object, rule("V8", lambda codes: codes.map(_is_currency))),
+        "currency": pa.Column(object, rule("V8", lambda codes: codes.map(is_currency))),
     },
     name="heading",
 )
-
-
-def _is_currency(code: str) -> bool:
-    return re.fullmatch("(?!XXX)[A-Z]{3}", code) is not None
 
 
 def check_statement(statement: Statement) -> list[Verdict]:
