@@ -30,6 +30,8 @@ class Page:
     words: Sequence[Word]  # in no particular order
     # For a scan: what a second engine reads in each of these boxes.
     look_again: Callable[[Sequence[Box]], list[str]] | None = None
+    # For a scan: whether ink covers much of each box. A reading of nothing may be a blank or a blot.
+    are_inked: Callable[[Sequence[Box]], list[bool]] | None = None
 
     @property
     def is_scan(self) -> bool:

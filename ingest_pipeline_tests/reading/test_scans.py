@@ -64,6 +64,24 @@ def test_a_photo_is_flattened():
     assert lines(read(Image.fromarray(shaded.astype(np.uint8)))) == LINES
 
 
+def test_a_blot_is_told_from_a_blank_a_speck_and_a_rule():
+    image = sheet()
+    draw = ImageDraw.Draw(image)
+    draw.ellipse((60, 345, 200, 375), fill=90)
+    draw.ellipse((380, 358, 384, 362), fill=0)
+    draw.line((520, 360, 700, 360), fill=0, width=1)
+    page = read(image)
+    scale = page.width / image.width
+    boxes = [[scale * edge for edge in (left, 345, left + 140, 375)] for left in (60, 320, 540, 760)]
+    assert page.are_inked(boxes) == [True, False, False, False]
+
+
+def test_a_day_keeps_its_ending():
+    image = sheet()
+    ImageDraw.Draw(image).text((60, 345), "From 1 st April", fill=0, font=ImageFont.load_default(26))
+    assert lines(read(image))[-1] == "From 1st April"
+
+
 def test_a_page_is_read_without_tesseract(monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert lines(read(sheet())) == LINES

@@ -27,6 +27,8 @@ _POOR_PAGE = 0.35  # the share of cells that an engine is unsure of
 _MOST_CELLS = 2_000  # more is a picture or a pattern, not print
 _TILL_ROLL = 1.7  # height to width; US legal paper is 1.65
 _LEGIBLE = 0.5
+_INK = 60  # how much darker than the paper
+_INKED = 0.2  # the share of a box
 # A page is kept without its noise, which would make it several times larger.
 _PAPER = 222
 _GRAIN = 0b111
@@ -63,7 +65,7 @@ def _read_page(number: int, original: Pixels, dpi: float) -> Page:
     height, width = seen.shape
     kept = _Kept(zlib.compress((seen | _GRAIN).tobytes(), 1), width, points)
     placed = [Word(word.text, *(edge * points for edge in word.box)) for word in words]
-    return Page(number, width * points, height * points, placed, kept.look_again)
+    return Page(number, width * points, height * points, placed, kept.look_again, kept.are_inked)
 
 
 def _read_plain(sheet: Sheet) -> list[Word] | None:
@@ -97,8 +99,20 @@ def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
     for cell, reading in readings.items():
         if len(reading.text) > 2 or reading.confidence > _LEGIBLE:
             top, bottom = type_lines(sheet.clean, cell)
-            words += [Word(_spelt(word.text), word.left, top, word.right, bottom) for word in reading.words]
+            spelt = (Word(_spelt(word.text), word.left, top, word.right, bottom) for word in reading.words)
+            words += _with_whole_ordinals(spelt)
     return words
+
+
+def _with_whole_ordinals(words: Iterable[Word]) -> list[Word]:
+    """A narrow 1 stands so far from its "st" that it is read as a word."""
+    whole: list[Word] = []
+    for word in words:
+        if whole and word.text in ("st", "th") and re.fullmatch(r"\d?1", whole[-1].text):
+            whole[-1] = whole[-1]._replace(text=whole[-1].text + word.text, right=word.right)
+        else:
+            whole.append(word)
+    return whole
 
 
 def _spelt(text: str) -> str:
@@ -117,13 +131,26 @@ class _Kept:
     points: float  # to a pixel
 
     def look_again(self, boxes: Sequence[Box]) -> list[str]:
+        return [_second_reading(*each) for each in self._cells(boxes)]
+
+    def are_inked(self, boxes: Sequence[Box]) -> list[bool]:
+        return [_is_inked(*each) for each in self._cells(boxes)]
+
+    def _cells(self, boxes: Sequence[Box]) -> list[tuple[Pixels, Cell]]:
         image = np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(-1, self.width)
-        return [_second_reading(image, Cell(*(round(e / self.points) for e in box))) for box in boxes]
+        return [(image, Cell(*(round(edge / self.points) for edge in box))) for box in boxes]
+
+
+def _is_inked(image: Pixels, cell: Cell) -> bool:
+    """Specks and a thin rule cover too little to count."""
+    middle = cell.cut(image, 0, -0.25 * cell.height)
+    paper = cell.cut(image, cell.height, cell.height)
+    return middle.size > 0 and bool((middle < np.percentile(paper, 90) - _INK).mean() > _INKED)
 
 
 def _second_reading(image: Pixels, cell: Cell) -> str:
     """Cut and stretched unlike a first reading, in case that was RapidOCR's too. Empty if unsure."""
-    if min(cell.width, cell.height) < 4 or np.ptp(cell.cut(image, 0, -0.25 * cell.height)) < 60:
+    if min(cell.width, cell.height) < 4 or np.ptp(cell.cut(image, 0, -0.25 * cell.height)) < _INK:
         return ""
     alone = cell.cut(image, 0.22 * cell.height, 0)  # enough for a missed sign, and less than a space
     whole = Cell(0, 0, alone.shape[1], alone.shape[0])

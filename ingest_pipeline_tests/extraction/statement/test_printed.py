@@ -129,6 +129,22 @@ def test_a_year_needs_evidence():
     assert outcome("Bank statement\nStatement date 30 June 2025\n" + ENDS + TABLE) == ("ready", [])
 
 
+@pytest.mark.parametrize(
+    ("days", "dates"),
+    [
+        (("02 Jan", "09 Jan", "16 Jan"), ["2025-01-02", "2025-01-09", "2025-01-16"]),
+        (("22 Dec", "29 Dec", "16 Jan"), ["2024-12-22", "2024-12-29", "2025-01-16"]),
+    ],
+)
+def test_the_only_year_in_running_text_is_used_and_asked_about(days, dates):
+    table = HEADINGS + "".join(day + row[6:] for day, row in zip(days, ROWS, strict=True))
+    text = "Bank statement\nYou have paid no fees in 2025. Call 01632 96 2000\n" + ENDS + table
+    statement, _ = read(text)
+    assert [str(row.date) for row in statement.rows] == dates
+    assert outcome(text) == ("review", ["year"])
+    assert outcome(text.replace("in 2025", "in 2024 or 2025"))[0] == "blocked"
+
+
 def test_a_row_after_the_period_is_asked_about():
     assert outcome(TOP + ENDS + TABLE.replace("16 Jun", "16 Jul")) == ("review", ["date-outside-period"])
 
@@ -148,12 +164,70 @@ Date     Description                      Amount
 
 def test_a_misread_figure_or_date_keeps_its_row():
     text = TOP + ENDS + TABLE.replace("40.00", "4O.0O").replace("16 Jun", "I6 Jvn")
-    (statement,) = read_statements(pages_of(text, is_scan=True), Hints())
+    (statement,) = scanned(text)
     assert rows_of(statement) == [
         "2025-06-02 -500 Example Cafe",
         "2025-06-09 None Sample Ltd",
         "None -2000 Pretend Power",
     ]
+
+
+def scanned(text):
+    return read_statements(pages_of(text, is_scan=True), Hints())
+
+
+def test_the_names_in_a_table_of_fees_are_not_misread_dates():
+    fees = """         Total                 25.00      40.00
+
+Our fees
+Service  When it applies         Fee
+Copies   Each page              0.50
+"""
+    (statement,) = scanned(TOP + ENDS + TABLE + fees)
+    assert [row.amount_minor for row in statement.rows] == [-500, 4000, -2000]
+
+
+@pytest.mark.parametrize(
+    ("period", "rows"),
+    [
+        ("1 July 2025 to 31 July 2025", [2, 1]),
+        ("1 June 2025 to 20 June 2025", [3]),
+        ("1 June 2026 to 30 June 2026", [3]),
+    ],
+)
+def test_a_scan_starts_another_statement_only_where_both_ends_of_the_period_move(period, rows):
+    second = TOP.replace("1 June 2025 to 30 June 2025", period) + HEADINGS + ROWS[2]
+    found = scanned(TOP + HEADINGS + ROWS[0] + ROWS[1] + "====\n" + second)
+    assert [len(statement.rows) for statement in found] == rows
+
+
+def test_a_label_that_ocr_broke_up_is_still_a_closing_balance():
+    ends = "Balance brought forward     £100.00\nBalance carr i ed forward   £115.00\n"
+    (statement,) = scanned(TOP + ends + TABLE)
+    assert (statement.opening_minor, statement.closing_minor) == (10000, 11500)
+
+
+def test_a_wide_space_does_not_reorder_a_description():
+    table = """
+Date     Details                      Amount    Balance
+02 Jun   Example Cafe   Card 1001      -5.00      95.00
+         Sampletown
+09 Jun   Sample Ltd                    20.00     115.00
+"""
+    (statement,) = scanned(TOP + ENDS + table)
+    assert statement.rows[0].description == "Example Cafe Card 1001 Sampletown"
+
+
+def test_an_amount_lifted_to_the_line_above_its_date_keeps_that_date():
+    (page,) = pages_of(TOP + ENDS + TABLE.replace(ROWS[2], "\n" + ROWS[2]), is_scan=True)
+    lifted = [
+        word._replace(top=word.top - 6, bottom=word.bottom - 6)
+        if word.text in ("Pretend", "Power", "20.00")
+        else word
+        for word in page.words
+    ]
+    (statement,) = read_statements([replace(page, words=lifted)], Hints())
+    assert rows_of(statement)[2] == "2025-06-16 -2000 Pretend Power"
 
 
 SUPPLIER = """

@@ -41,7 +41,7 @@ def words(lines, misread):
                 x += 5 * len(word) + 3
 
 
-def read(first, second=None, *, balances=True):
+def read(first, second=None, *, balances=True, is_blotted=False):
     lines = HEAD + [row if balances else row[:3] for row in ROWS]
     seen = list(words(lines, second or {}))
 
@@ -51,7 +51,7 @@ def read(first, second=None, *, balances=True):
             for left, top, right, bottom in boxes
         ]
 
-    page = Page(1, 595, 842, list(words(lines, first)), look_again)
+    page = Page(1, 595, 842, list(words(lines, first)), look_again, lambda boxes: [is_blotted] * len(boxes))
     [statement] = read_repaired(read_statements, [page], Hints())
     return statement, validate(statement)
 
@@ -75,6 +75,9 @@ def test_a_sound_scan_is_left_alone():
         ({"13 Mar 2026": "l3 Nar 2026"}, True),
         ({"13 Mar 2026": "23 Mar 2026"}, True),
         ({"13 Mar 2026": ""}, True),
+        ({"13 Mar 2026": "I3 Mar 2026"}, True),
+        ({"02 Mar 2026": ""}, True),
+        ({"28 Mar 2026": ""}, True),
     ],
 )
 def test_a_misreading_is_mended_and_both_readings_are_kept(misread, balances):
@@ -118,3 +121,25 @@ def test_what_no_balance_can_settle_is_asked(first, second, code):
 def test_one_disagreement_does_not_unsettle_a_sum_that_holds():
     _, verdict = read({}, {"-25.00": "-26.00"}, balances=False)
     assert verdict.status is Status.READY
+
+
+@pytest.mark.parametrize(("is_blotted", "codes"), [(False, []), (True, ["unsure-date"])])
+def test_a_row_shares_the_date_above_only_if_its_own_place_is_blank(is_blotted, codes):
+    statement, verdict = read({"13 Mar 2026": ""}, {"13 Mar 2026": ""}, is_blotted=is_blotted)
+    assert [query.code for query in verdict.queries] == codes
+    assert [row.date.day for row in statement.rows] == [2, 9, 9, 20, 28]
+
+
+@pytest.mark.parametrize(
+    ("printed", "second"),
+    [("13 Mar 2026", "23 Mar 2026"), ("28 Mar 2026", "18 Mar 2026"), ("02 Mar 2026", "02 Feb 2026")],
+)
+def test_a_date_read_only_once_must_suit_its_neighbours_and_the_period(printed, second):
+    _, verdict = read({printed: ""}, {printed: second})
+    assert "unsure-date" in [query.code for query in verdict.queries]
+
+
+def test_a_day_read_as_letters_does_not_leave_the_month_and_year_as_a_date():
+    short = {row[0]: row[0].replace("2026", "26") for row in ROWS[1:]}
+    statement, verdict = read(short | {"09 Mar 2026": "Og Mar 26"}, short)
+    assert (verdict.status, [row.date for row in statement.rows]) == (Status.READY, DATES)

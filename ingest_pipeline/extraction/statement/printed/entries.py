@@ -1,18 +1,23 @@
 """Gathers a table's lines into entries: one amount each, with its date and the whole of its description."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ingest_pipeline.extraction.dates import is_date, read_date
 from ingest_pipeline.extraction.statement.printed.columns import Cells
 from ingest_pipeline.extraction.statement.printed.sheets import Run
+from ingest_pipeline.model.page import Word
 from ingest_pipeline.model.query import Box
+from ingest_pipeline.reading.layout import overlap
 
 # How much wider than the space between an entry's lines the space between entries must be, to count.
 _CLEAR_GAP = 1.1
 _CLEAR_GAP_ON_A_SCAN = 1.25
+# In heights of the text.
+_WIDE_SPACE = 2.5
+_SHARED_HEIGHT = 0.25
 
 
 @dataclass(slots=True, eq=False)
@@ -34,9 +39,9 @@ class Entry:
     def description(self) -> str:
         if not self.above and not self.below:
             return self.anchor.text
-        edges = [heading.box.right for heading in self.run.frame.headings]
-        pieces = [piece for cells in self.lines for piece in cells.texts]
-        return " ".join(piece.text for piece in sorted(pieces, key=lambda p: bisect_right(edges, p.left)))
+        headings = [heading.box for heading in self.run.frame.headings]
+        pieces = [piece for cells in self.lines for piece in _in_columns(cells.texts, headings)]
+        return " ".join(text for _, text in sorted(pieces, key=lambda piece: piece[0]))
 
     @property
     def box(self) -> Box:
@@ -47,10 +52,24 @@ class Entry:
         return left, lines[0].top, right, lines[-1].bottom
 
 
+def _in_columns(pieces: Sequence[Word], headings: Sequence[Word]) -> Iterator[tuple[int, str]]:
+    """Each piece of a line with its column. A wide space starts no column, unless under the next heading."""
+    column, end = 0, -1e9
+    for piece in pieces:
+        own = bisect_right(headings, piece.left, key=lambda heading: heading.right)
+        is_headed = any(overlap(piece, heading) > 0 for heading in headings[own : own + 1])
+        if is_headed or piece.left - end > _WIDE_SPACE * (piece.bottom - piece.top):
+            column = own
+        end = piece.right
+        yield column, piece.text
+
+
 def entries_of(runs: Sequence[Run], is_scan: bool) -> list[Entry]:
     """How lines attach to amounts is decided once, for all of a statement's runs."""
     lines = [(cells, run) for run in runs for cells in run.lines]
     _mend_wrapped_dates([cells for cells, _ in lines])
+    if is_scan:
+        _mend_lifted_amounts([cells for cells, _ in lines])
     entries: list[Entry] = []
     gaps: list[list[Cells]] = [[]]  # the lines before each entry, and after the last
     for place, (cells, run) in enumerate(lines):
@@ -84,6 +103,15 @@ def _mend_wrapped_dates(lines: list[Cells]) -> None:
             cells.dates[role] = start + rest
         elif is_usual and not read_date(start) and read_date(f"{start} {rest}"):
             cells.dates[role] = f"{start} {rest}"
+
+
+def _mend_lifted_amounts(lines: list[Cells]) -> None:
+    """OCR may join an amount to a description half a line above it, and so part it from its date."""
+    for above, cells in pairwise(lines):
+        shared = (above.bottom - cells.top) / (cells.bottom - cells.top) if above.page == cells.page else 0
+        is_bare_date = cells.dates and not cells.texts and not cells.moves
+        if is_bare_date and above.moves and not above.dates and shared > _SHARED_HEIGHT:
+            cells.figures, above.figures = above.figures | cells.figures, {}
 
 
 def _lends_balance(cells: Cells, entry: Entry | None, following: Cells | None) -> bool:

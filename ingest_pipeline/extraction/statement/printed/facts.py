@@ -90,7 +90,7 @@ def _figure(page: int, figure: Word, before: list[str], over: list[str], below: 
     beside = [] if not before or is_figure(before[-1]) else [" ".join(before), before[-1]]
     for text in chain(beside, _stacked_labels(figure, over, below)):
         if (label := page_label(text)) and label not in _NO_FIGURE:
-            is_brought = label == "carried" and not re.search(r"(?i)carried|c/?f|next", text)
+            is_brought = label == "carried" and not re.search(r"(?i)carried|c/?f|next", text.replace(" ", ""))
             day = next(iter(dates_in(text)), "")
             kind, is_total = "brought" if is_brought else label, "total" in text.lower()
             return Fact(kind, tidy_figure(figure.text), page, figure.top, day, text not in beside, is_total)

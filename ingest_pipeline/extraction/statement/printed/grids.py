@@ -40,7 +40,6 @@ class Context:
 
     heading: list[list[str]]  # the lines that say whose it is, and when
     is_card: bool
-    is_scan: bool
     first_row: int  # rows are numbered through the whole file
 
 
@@ -111,9 +110,7 @@ def _write_table(draft: Draft, part: Part, reading: Reading, context: Context) -
     money += ["balance"] * ("balance" in used)
     dated = next((role for role in DATE_ROLES if any(role in entry.dates for entry in entries)), "date")
     period = summary.period_of(part)
-    days = dict(
-        zip(entries, _days(entries, dated, period[1] if period else "", context.is_scan), strict=True)
-    )
+    days = dict(zip(entries, _days(entries, dated, period[1] if period else ""), strict=True))
     if not rows or any(row.run.frame.is_named for row in rows):
         draft.add([words_in(section("columns")[role])[0] for role in ("date", "description", *money)])
     numbers = count(context.first_row)
@@ -148,7 +145,7 @@ def _in_order(part: Part, entries: Sequence[Entry]) -> Iterator[Entry | Mark]:
             yield from (Mark("balance", e.anchor) if e.is_balance else e for e in by_run.get(id(item), []))
 
 
-def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> list[str]:
+def _days(entries: Sequence[Entry], role: str, last_day: str) -> list[str]:
     """Each entry's date. One with none shares the date above, where the statement prints each day once."""
     rows = [entry for entry in entries if not entry.is_balance]
     dated = [entry for entry in rows if role in entry.dates]
@@ -157,10 +154,6 @@ def _days(entries: Sequence[Entry], role: str, last_day: str, is_scan: bool) -> 
         one.dates[role] == other.dates[role] and one.run is other.run for one, other in pairwise(dated)
     )
     is_once_a_day = 4 * repeats < len(undated) or not repeats
-    if is_scan and len(undated) == 1:
-        # It may have lost its date, unless the day above has yet to reach its balance.
-        above = rows[max(rows.index(undated[0]) - 1, 0)]
-        is_once_a_day &= "balance" in above.run.frame.roles and "balance" not in above.anchor.figures
     if last_day and undated and _are_closing_charges(undated, rows):
         return [entry.dates.get(role, last_day) for entry in entries]
     days = [entry.dates.get(role, "") for entry in entries]

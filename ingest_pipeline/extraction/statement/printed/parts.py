@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, groupby, takewhile
 
+from ingest_pipeline.extraction.dates import ORDERS, read_date
 from ingest_pipeline.extraction.statement.printed.facts import Fact, facts_in
 from ingest_pipeline.extraction.statement.printed.sheets import Item, Mark, Note, Run, Sheets
 from ingest_pipeline.extraction.statement.vocabulary import mentions
@@ -106,6 +107,7 @@ class _Known:
 
     numbers: set[str] = field(default_factory=set)
     periods: set[str] = field(default_factory=set)
+    period_ends: set[tuple[int, int, int]] = field(default_factory=set)  # which end, its month and its day
     openings: set[str] = field(default_factory=set)
 
     def note(self, items: list[Item | Fact]) -> None:
@@ -114,6 +116,9 @@ class _Known:
                 self.numbers.add(_digits(fact.text))
             elif fact.kind == "period":
                 self.periods.add(_digits(fact.day)[:2] + _digits(fact.day)[-2:] + fact.day[3:6].lower())
+                for end, text in enumerate((fact.text, fact.day)):
+                    days = (read_date(text, order) for order in ORDERS)
+                    self.period_ends |= {(end, day.month, day.day) for day in days if day}
             elif fact.kind == "opening" and not (fact.is_stacked and self.openings):
                 self.openings.add(_digits(fact.text))
 
@@ -139,7 +144,9 @@ class _Known:
         if other.numbers and self.numbers:
             (number,) = other.numbers
             return not any(_is_same(number, each, _MISREAD_DIGITS * is_scan) for each in self.numbers)
-        is_new_period = bool(self.periods and other.periods - self.periods) and not is_scan
+        is_new_period = bool(self.periods and other.periods - self.periods)
+        if is_scan:  # a misreading moves one end of a period, or its year, but not both ends
+            is_new_period &= self.period_ends.isdisjoint(other.period_ends)
         return is_new_period or bool(self.openings and other.openings - self.openings)
 
 

@@ -12,6 +12,7 @@ from ingest_pipeline.extraction.statement.printed.headers import Header, header_
 from ingest_pipeline.extraction.statement.printed.paging import PageNumber, page_number
 from ingest_pipeline.extraction.statement.printed.spotting import (
     figures_in,
+    has_part_of_date,
     is_figure,
     may_be_label,
     page_label,
@@ -242,9 +243,11 @@ class _Sorter:
     def _has_misread_date(self, cells: Cells) -> bool:
         first = cells.texts[0]
         fits = first.right < self.date_end + 2 * (first.bottom - first.top) and len(cells.texts) > 1
+        is_among_rows = self.run is not None and cells.moves
         return (
             self.sheets.is_scan
             and fits
+            and (is_among_rows or has_part_of_date(first.text))
             and self._is_aligned(cells.texts[1])
             and (cells.moves or self.is_live)
         )

@@ -74,6 +74,11 @@ def _is_day_too_many(text: str) -> bool:
     return is_date(re.sub(r"^(?:29|3[01])(?!\d)", "28", text))
 
 
+def has_part_of_date(text: str) -> bool:
+    """A digit or the name of a month, one of which nearly every misread date keeps."""
+    return any(map(str.isdigit, text)) or any(is_date(f"1 {word}") for word in re.findall(r"\w{3,}", text))
+
+
 def dates_in(text: str) -> list[str]:
     found, start = [], 0
     while match := _compiled_date().search(text, start):

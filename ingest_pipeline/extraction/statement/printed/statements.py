@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import side_of as marked_side
-from ingest_pipeline.extraction.dates import ORDERS, read_date
 from ingest_pipeline.extraction.statement.arrays import Figures, mostly_negative
 from ingest_pipeline.extraction.statement.chain import fit
 from ingest_pipeline.extraction.statement.interpret import interpret
@@ -26,6 +25,7 @@ from ingest_pipeline.extraction.statement.printed.kinds import Kind, kind_of
 from ingest_pipeline.extraction.statement.printed.paging import paging_of
 from ingest_pipeline.extraction.statement.printed.parts import Part, parts_of
 from ingest_pipeline.extraction.statement.printed.sheets import Mark, Run, sort_pages
+from ingest_pipeline.extraction.statement.printed.years import guessed_last_day, year_doubts
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.query import Query, Status
@@ -55,12 +55,15 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
         # A second account in a file may leave the period to the first.
         when = [line for line in heading if line[0] in ("Period", "Statement date")] or when
         heading += [line for line in when if line not in heading]
-        context = Context(
-            heading=heading, is_card=bool(told.is_card), is_scan=sheets.is_scan, first_row=rows + 1
-        )
+        if guess := None if when else guessed_last_day(part, entries):
+            heading.append(["Statement date", guess.isoformat()])
+        context = Context(heading=heading, is_card=bool(told.is_card), first_row=rows + 1)
         if statement := _best(part, entries, context, told):
             paging = _paging(part, [pagings[page] for page in part.pages])
-            doubts = (*_year_doubts(part, entries, statement), *_kind_doubts(kind, entries, statement))
+            doubts = (
+                *year_doubts(part, entries, statement, bool(guess)),
+                *_kind_doubts(kind, entries, statement),
+            )
             found.append(replace(statement, paging=paging, queries=statement.queries + doubts))
             rows += sum(not entry.is_balance for entry in entries)
         else:
@@ -159,20 +162,3 @@ def _kind_doubts(kind: Kind, entries: list[Entry], statement: Statement) -> Iter
                 "statement of account. Accept them if they are a bank's."
             )
             yield Query("not-a-statement", message, Status.REVIEW)
-
-
-def _year_doubts(part: Part, entries: list[Entry], statement: Statement) -> Iterator[Query]:
-    """A year taken from some date on the page must put the rows close to that date."""
-    days = [text for entry in entries for text in entry.dates.values()][:1]
-    if statement.period_end or not statement.span or any(read_date(t, o) for t in days for o in ORDERS):
-        return
-    sources = (part.facts("issued") or part.facts("day"))[:1]
-    stated = [day for fact in sources for order in ORDERS if (day := read_date(fact.text, order))]
-    if (sources or part.facts("aside_day")) and not any(
-        abs((d - statement.span.end).days) <= 62 for d in stated
-    ):
-        message = (
-            f"The rows give no year and the statement gives no period, so {statement.span.end.year} is "
-            "a guess. Check the dates, and accept them if they are right."
-        )
-        yield Query("year", message, Status.REVIEW, "V4")

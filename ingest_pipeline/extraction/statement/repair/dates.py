@@ -3,11 +3,13 @@
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from statistics import median
 
 from rapidfuzz.fuzz import ratio
 
 from ingest_pipeline.extraction.dates import ORDERS, find_dates, is_date, read_date
+from ingest_pipeline.extraction.statement.columns import BLANKS
 from ingest_pipeline.extraction.statement.repair.looks import Scans, Spot, digits, is_beside
 from ingest_pipeline.model.page import Word
 from ingest_pipeline.model.period import Span
@@ -17,6 +19,7 @@ from ingest_pipeline.model.statement import Row, Statement
 _ANY_YEAR = Span(dt.date(2000, 1, 1), dt.date(2000, 12, 31))
 _MOST_WORDS = 5  # Monday 2 March 2026 is four
 _MOST_QUERIES = 5
+_NEIGHBOURS = 3  # on each side
 _ALIKE = 70  # per cent of its shape that a garbled date shares with a sound one
 _LOOKALIKES = str.maketrans("OoIl|", "00111")
 
@@ -40,18 +43,29 @@ def doubts(scans: Scans, statement: Statement) -> list[Query]:
     shapes = {_shape(spot.text) for spot in column if is_date(spot.text)}
     period = {statement.period_start, statement.period_end}
     stated = [spot for spot in _stated(scans, statement) if period & set(_days(spot.text))]
+    blots = set(scans.inked(_blanks(column, statement)))
     queries = []
     for spot, seen in scans.look([*_unsupported(column), *stated]).items():
         second = _tidied(seen)
         if spot in scans.taken:
-            continue
-        if is_date(spot.text):
+            is_settled = is_date(spot.text) or _is_borne_out(column, spot, second, statement)
+        elif is_date(spot.text):
             is_settled = _agree(spot.text, second) or (spot in column and _is_hemmed_in(column, spot, second))
         else:
-            is_settled = not (_resembles(spot.text, shapes) or _resembles(second, shapes))
+            is_settled = not (spot in blots or _resembles(spot.text, shapes) or _resembles(second, shapes))
         if not is_settled:
             queries.append(_query(statement, spot, second))
     return queries[:_MOST_QUERIES]
+
+
+def _blanks(column: list[Spot], statement: Statement) -> Iterator[Spot]:
+    """Where nothing was read, in the rows that share the date above."""
+    for page, group in groupby(column, lambda spot: spot.page):
+        here = list(group)
+        for row in (row for row in statement.rows if row.page == page):
+            own = [spot for spot in here if spot.is_in(row)]
+            if not any(is_date(spot.text) for spot in own):
+                yield from (spot for spot in own if not spot.words)
 
 
 def _query(statement: Statement, spot: Spot, second: str) -> Query:
@@ -63,8 +77,8 @@ def _query(statement: Statement, spot: Spot, second: str) -> Query:
     return Query("unsure-date", message, Status.REVIEW, place=place)
 
 
-def _days(text: str) -> tuple[dt.date | None, ...]:
-    return tuple(read_date(text, order, _ANY_YEAR) for order in ORDERS)
+def _days(text: str, period: Span = _ANY_YEAR) -> tuple[dt.date | None, ...]:
+    return tuple(read_date(text, order, period) for order in ORDERS)
 
 
 def _agree(first: str, second: str) -> bool:
@@ -106,12 +120,31 @@ def _is_hemmed_in(column: list[Spot], spot: Spot, second: str) -> bool:
 
 def _fits(column: list[Spot], spot: Spot, text: str) -> bool:
     """Whether the text falls between the spot's neighbours, in a column that is otherwise in order."""
-    dated = [each for each in column if each == spot or is_date(each.text)]
-    at = dated.index(spot)
-    if not 0 < at < len(dated) - 1:
+    above, below = _neighbours(column, spot)
+    return bool(above and below) and _are_in_order([*above, text, *below])
+
+
+def _is_borne_out(column: list[Spot], spot: Spot, text: str, statement: Statement) -> bool:
+    """A date read only once must fall between its neighbours, or in the period without upsetting them."""
+    if _fits(column, spot, text):
+        return True
+    if not (statement.period_start and statement.period_end):
         return False
-    texts = [text if each == spot else each.text for each in dated[max(0, at - 3) : at + 4]]
-    for reading in zip(*map(_days, texts), strict=True):
+    period = Span(statement.period_start, statement.period_end)
+    above, below = _neighbours(column, spot)
+    upsets = _are_in_order([*above, *below], period) and not _are_in_order([*above, text, *below], period)
+    return not upsets and any(day and period.holds(day) for day in _days(text, period))
+
+
+def _neighbours(column: list[Spot], spot: Spot) -> tuple[list[str], list[str]]:
+    """The nearest dates above and below, as first read."""
+    at = column.index(spot)
+    above, below = ([s.text for s in side if is_date(s.text)] for side in (column[:at], column[at + 1 :]))
+    return above[-_NEIGHBOURS:], below[:_NEIGHBOURS]
+
+
+def _are_in_order(texts: list[str], period: Span = _ANY_YEAR) -> bool:
+    for reading in zip(*(_days(text, period) for text in texts), strict=True):
         days = [day for day in reading if day]
         if len(days) == len(texts) and days in (sorted(days), sorted(days, reverse=True)):
             return True
@@ -151,9 +184,13 @@ def _column(scans: Scans, statement: Statement) -> list[Spot]:
         known = list(dated.values()) or everywhere
         left, right = (median(spot.box[side] for spot in known) for side in (0, 2))
         for at, line in _table_lines(scans, page, rows[page]):
-            if at in dated:
-                column.append(dated[at])
-            elif words := [word for word in line.words if left <= (word.left + word.right) / 2 <= right]:
+            words = [
+                w for w in line.words if left <= (w.left + w.right) / 2 <= right and w.text not in BLANKS
+            ]
+            if at in dated:  # "OS Mar 22" ends with a date, but is not that date
+                before = [word for word in words if word.left < dated[at].box[0]]
+                column.append(Spot.of(page, [*before, *dated[at].words]))
+            elif words:
                 column.append(Spot.of(page, words))
             elif not any(spot.box[1] < line.box[3] and line.box[1] < spot.box[3] for spot in dated.values()):
                 column.append(Spot(page, (left, line.box[1], right, line.box[3])))

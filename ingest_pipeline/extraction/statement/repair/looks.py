@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress, groupby
 from typing import NamedTuple
 
 from ingest_pipeline.model.extraction import Extraction, Rereading
@@ -82,6 +82,12 @@ class Scans:
         look_again = self._pages[spots[0].page].look_again
         assert look_again is not None
         return dict(zip(spots, look_again([spot.box for spot in spots]), strict=True))
+
+    def inked(self, spots: Iterable[Spot]) -> Iterator[Spot]:
+        for page, group in groupby(spots, lambda spot: spot.page):
+            if are_inked := self._pages[page].are_inked:
+                here = list(group)
+                yield from compress(here, are_inked([spot.box for spot in here]))
 
     def trial(self, changes: Mapping[Spot, str]) -> list[Extraction]:
         pages, gone = dict(self._pages), set[tuple[int, Word]]()
