@@ -43,6 +43,20 @@ def _pages(function: str) -> Reader:
     return lambda source, hints: getattr(import_module(name), function)(source, hints)
 
 
+def _invoices(module: str) -> Reader:
+    """A module of `extraction.invoice.structured`."""
+    name = f"ingest_pipeline.extraction.invoice.structured.{module}"
+    return lambda source, hints: import_module(name).read(source, hints)
+
+
+def _carries_an_invoice(source: Source) -> bool:
+    if not source.is_pdf:
+        return False
+    from ingest_pipeline.extraction.invoice.structured.facturx import embedded
+
+    return embedded(source) is not None
+
+
 def _starts(*signatures: bytes) -> Test:
     return lambda source: source.magic.startswith(signatures)
 
@@ -60,6 +74,7 @@ _MARKUP = r"\A\s*<"
 _IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")
 
 FORMATS = (
+    Format("facturx", _carries_an_invoice, _invoices("facturx")),
     Format("pdf-text", lambda source: source.is_pdf, _pages("read_pdf")),
     Format("image", _starts(*_IMAGES), _pages("read_image")),
     Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), _grids("workbook")),
@@ -68,6 +83,8 @@ FORMATS = (
     Format("xls", _starts(b"\xd0\xcf\x11\xe0"), _grids("workbook")),
     Format("ofx", _shows(r"\A\s*OFXHEADER|<\?OFX\b|(?:^[ \t]*|>)<OFX[\s>]"), _statements("ofx")),
     Format("camt053", _shows(_MARKUP, r"<(?:\w+:)?BkToCstmr|xsd:camt\.05"), _statements("camt")),
+    Format("ubl", _shows(_MARKUP, r"ubl:schema:xsd:(?:Invoice|CreditNote)-"), _invoices("documents")),
+    Format("cii", _shows(_MARKUP, r"<(?:\w+:)?CrossIndustry(?:Invoice|Document)\b"), _invoices("documents")),
     Format("mt940", _shows(r"^[ \t]*:25P?:", r"^[ \t]*:(?:28C?|60[FM]?|61):"), _statements("mt940")),
     Format("html", _shows(_MARKUP, r"<(?:html|table)\b"), _grids("html")),
     Format("qif", _shows(r"^ *!(?:Type *:|Account *$|Option:)|^D ?\d.*\n(?:.+\n){1,20}\^ *$"), _grids("qif")),

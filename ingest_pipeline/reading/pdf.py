@@ -44,6 +44,18 @@ def read_pages(source: Source) -> Iterator[Page]:
                 yield from (cast(Page, page) for _, page in run)
 
 
+def attachments(source: Source, suffix: str) -> list[bytes]:
+    """The embedded files whose names end so."""
+    with _opened(source) as (document, _), _PDFIUM:
+        try:
+            listed = map(document.get_attachment, range(document.count_attachments()))
+            found = [bytes(each.get_data()) for each in listed if each.get_name().lower().endswith(suffix)]
+        except pdfium.PdfiumError:
+            raise damaged("a file inside the PDF is damaged") from None
+    limits.require_holdable(sum(map(len, found)))
+    return found
+
+
 def _shared_out(source: Source, numbers: range) -> Iterator[Page | None]:
     runs = (numbers[start : start + _PAGES_A_CALL] for start in range(0, len(numbers), _PAGES_A_CALL))
     calls = (pool.Call(partial(_texts, source, run), limits.READING_SECONDS) for run in runs)

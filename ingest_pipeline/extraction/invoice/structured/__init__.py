@@ -1,0 +1,1 @@
+"""Electronic invoices: UBL, CII, and either of them inside a PDF."""

@@ -1,0 +1,171 @@
+import io
+from datetime import date
+
+import pypdfium2 as pdfium
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+from ingest_pipeline.inspection import inspect_file
+
+# Lines of 70 and 40, carriage of 5 and a discount of 15 make a net of 100.
+UBL = """<?xml version="1.0" encoding="UTF-8"?>
+<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2">
+<ID>EX-17</ID><IssueDate>2025-06-03</IssueDate><InvoiceTypeCode>380</InvoiceTypeCode>
+<DocumentCurrencyCode>EUR</DocumentCurrencyCode>
+<AccountingSupplierParty><Party><PartyName><Name>Example</Name></PartyName>
+<PartyTaxScheme><CompanyID>999</CompanyID><TaxScheme><ID>TAX</ID></TaxScheme></PartyTaxScheme>
+<PartyTaxScheme><CompanyID>GB 123 4567 82</CompanyID><TaxScheme><ID>VAT</ID></TaxScheme></PartyTaxScheme>
+<PartyLegalEntity><RegistrationName>Example Ltd</RegistrationName></PartyLegalEntity>
+</Party></AccountingSupplierParty>
+<AllowanceCharge><ChargeIndicator>true</ChargeIndicator><Amount>5</Amount></AllowanceCharge>
+<AllowanceCharge><ChargeIndicator>false</ChargeIndicator><Amount>15</Amount></AllowanceCharge>
+<TaxTotal><TaxAmount currencyID="GBP">17.00</TaxAmount></TaxTotal>
+<TaxTotal><TaxAmount currencyID="EUR">20.00</TaxAmount>
+<TaxSubtotal><TaxableAmount>100.0</TaxableAmount><TaxAmount>20.00</TaxAmount>
+<TaxCategory><ID>S</ID><Percent>20</Percent></TaxCategory></TaxSubtotal></TaxTotal>
+<LegalMonetaryTotal><TaxExclusiveAmount>100.00</TaxExclusiveAmount>
+<TaxInclusiveAmount currencyID="EUR">120.00</TaxInclusiveAmount><PrepaidAmount>30.40</PrepaidAmount>
+<PayableRoundingAmount>0.40</PayableRoundingAmount><PayableAmount>90.00</PayableAmount></LegalMonetaryTotal>
+<InvoiceLine><LineExtensionAmount>70.00</LineExtensionAmount><Item><Name>Paper</Name></Item></InvoiceLine>
+<InvoiceLine><LineExtensionAmount>40.00</LineExtensionAmount></InvoiceLine>
+</Invoice>"""
+
+CII = """<r:CrossIndustryInvoice xmlns:r="urn:example:r" xmlns="urn:example:a">
+<r:ExchangedDocument><ID>EX-17</ID><TypeCode>380</TypeCode>
+<IssueDateTime><DateTimeString format="102">20250603</DateTimeString></IssueDateTime></r:ExchangedDocument>
+<r:SupplyChainTradeTransaction>
+<ApplicableHeaderTradeAgreement><SellerTradeParty><Name>Example Ltd</Name>
+<SpecifiedTaxRegistration><ID schemeID="FC">999</ID></SpecifiedTaxRegistration>
+<SpecifiedTaxRegistration><ID schemeID="VA">GB123456782</ID></SpecifiedTaxRegistration>
+</SellerTradeParty></ApplicableHeaderTradeAgreement>
+<ApplicableHeaderTradeSettlement><InvoiceCurrencyCode>EUR</InvoiceCurrencyCode>
+<ApplicableTradeTax><CalculatedAmount>20.00</CalculatedAmount><BasisAmount>100.00</BasisAmount>
+<CategoryCode>S</CategoryCode><RateApplicablePercent>20.00</RateApplicablePercent></ApplicableTradeTax>
+<SpecifiedTradeSettlementHeaderMonetarySummation><TaxBasisTotalAmount>100.00</TaxBasisTotalAmount>
+<TaxTotalAmount currencyID="GBP">17.00</TaxTotalAmount><TaxTotalAmount currencyID="EUR">20.00</TaxTotalAmount>
+<GrandTotalAmount>120.00</GrandTotalAmount><DuePayableAmount>90.00</DuePayableAmount>
+</SpecifiedTradeSettlementHeaderMonetarySummation></ApplicableHeaderTradeSettlement>
+</r:SupplyChainTradeTransaction></r:CrossIndustryInvoice>"""
+
+ZUGFERD_1 = (
+    CII.replace("IndustryInvoice", "IndustryDocument")
+    .replace("ExchangedDocument", "HeaderExchangedDocument")
+    .replace("ApplicableHeader", "ApplicableSupplyChain")
+    .replace("HeaderMonetary", "Monetary")
+    .replace("RateApplicable", "Applicable")
+)
+SYNTAXES = {"ubl": UBL, "cii": CII, "zugferd-1": ZUGFERD_1}
+every_syntax = pytest.mark.parametrize("text", SYNTAXES.values(), ids=SYNTAXES)
+PAGE = "Invoice no: EX-17\nDate: 3 June 2025\nNet €100,00\nVAT €20,00\nTotal €120,00"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "sent"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        [(document, verdict)] = inspect_file(path)
+        return document, [query.code for query in verdict.queries]
+
+    return read
+
+
+def pdf(page, attached):
+    printed, out = io.BytesIO(), io.BytesIO()
+    canvas = Canvas(printed, pagesize=(600, 800))
+    for row, line in enumerate(page.split("\n")):
+        canvas.drawString(50, 700 - 20 * row, line)
+    canvas.save()
+    with pdfium.PdfDocument(printed.getvalue()) as document:
+        document.new_attachment("factur-x.xml").set_data(attached.encode())
+        document.save(out)
+    return out.getvalue()
+
+
+def totals(invoice):
+    return invoice.net_minor, invoice.vat_minor, invoice.gross_minor, invoice.sterling_vat_minor
+
+
+@every_syntax
+def test_an_invoice(read, text):
+    invoice, codes = read(text)
+    assert (codes, totals(invoice)) == ([], (10_000, 2_000, 12_000, 1_700))
+    assert (invoice.number, invoice.date, invoice.currency) == ("EX-17", date(2025, 6, 3), "EUR")
+    assert (invoice.supplier, invoice.supplier_vat_number) == ("Example Ltd", "GB123456782")
+    assert [(line.rate, line.net_minor, line.vat_minor) for line in invoice.rates] == [(20, 10_000, 2_000)]
+    assert "120.00" in text.split("\n")[invoice.places["gross_minor"].line - 1]
+
+
+@every_syntax
+def test_a_credit_note_is_negative(read, text):
+    credit, codes = read(text.replace(">380<", ">381<"))
+    assert (codes, totals(credit)) == ([], (-10_000, -2_000, -12_000, -1_700))
+
+
+@every_syntax
+def test_a_pro_forma_is_only_evidence(read, text):
+    assert read(text.replace(">380<", ">325<"))[1] == ["not-for-posting"]
+
+
+def test_a_credit_note_of_a_negative_amount_is_asked_about(read):
+    text = CII.replace(">380<", ">381<")
+    for amount in ("100.00", "120.00", "20.00", "17.00"):
+        text = text.replace(f">{amount}<", f">-{amount}<")
+    assert read(text.replace("Percent>-", "Percent>"))[1] == ["credit-sign"]
+
+
+def test_reverse_charge(read):
+    text = CII.replace(">S<", ">AE<").replace(">20.00<", ">0<").replace("17.00", "0").replace("120.", "100.")
+    invoice, codes = read(text)
+    assert (codes, invoice.reverse_charge, invoice.vat_minor) == ([], True, 0)
+
+
+def test_lines_that_bear_no_tax_need_no_subtotal(read):
+    untaxed = "<InvoiceLine><LineExtensionAmount>8.00</LineExtensionAmount></InvoiceLine></Invoice>"
+    text = UBL.replace("</InvoiceLine>", "<TaxTotal><TaxSubtotal/></TaxTotal></InvoiceLine>")
+    text = text.replace(">100.00", ">108.00").replace(">120.", ">128.").replace(">90.", ">98.")
+    invoice, codes = read(text.replace("</Invoice>", untaxed))
+    assert (codes, [line.net_minor for line in invoice.rates]) == ([], [10_000, 800])
+
+
+def test_an_envelope_and_utf_16(read):
+    text = f"<Envelope><Header/>{UBL.partition('?>')[2]}</Envelope>"
+    invoice, codes = read(text.encode("utf-16"))
+    assert (codes, invoice.route, invoice.description) == ([], "ubl", "Paper")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        (">70.00", ">71.00", "lines-total"),
+        (">90.00", ">91.00", "payable"),
+        (">100.00", ">101.00", "does-not-add-up"),
+        (">120.00", ">1,200", "no-amount"),
+        (">120.00", ">120.004", "no-amount"),
+        ('"EUR">120', '"USD">120', "mixed-currencies"),
+        ("2025-06-03", "03/06/2025", "no-date"),
+        ("</Invoice>", "", "damaged-file"),
+    ],
+)
+def test_faults(read, old, new, code):
+    assert code in read(UBL.replace(old, new))[1]
+
+
+@every_syntax
+def test_a_pdf_gives_its_xmls_figures_and_its_pages_boxes(read, text):
+    invoice, codes = read(pdf(PAGE, text))
+    assert (codes, invoice.route, invoice.supplier) == ([], "facturx", "Example Ltd")
+    for name, baseline in {"number": 100, "date": 120, "vat_minor": 160, "gross_minor": 180}.items():
+        assert invoice.places[name].box[1] < baseline < invoice.places[name].box[3] + 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("120,", "1.120,"), ("EX-17", "EX-171"), ("3 June", "4 June"), ("€20,", "€25,")]
+)
+def test_a_page_that_differs_from_its_xml(read, old, new):
+    assert read(pdf(PAGE.replace(old, new), CII))[1] == ["page-differs"]
+
+
+@pytest.mark.parametrize("attached", ["<Order/>", CII[:200]])
+def test_the_page_is_read_when_the_xml_is_no_invoice(read, attached):
+    assert read(pdf(PAGE, attached))[0].route == "pdf-text"
