@@ -36,6 +36,7 @@ class Paper(Generic[Document_co]):
     span: Span
     summary: dict[str, Any]
     document: Document_co
+    is_correction: bool = False  # a person has said that it replaces another
 
     def question(self, code: str, message: str, *answers: str, about: str | None = None) -> Question:
         return Question(
@@ -78,10 +79,10 @@ def once_each(
 ) -> list[Paper[Document]]:
     """V7: the papers to post. A copy is a duplicate; one with other figures waits to be confirmed.
 
-    The first version to arrive stands. Among copies of it, the one with most `merit` is posted.
+    A confirmed correction stands, or else the first to arrive. Of its copies, that with most `merit` posts.
     """
     versions: dict[Hashable, dict[Hashable, list[Paper[Document]]]] = defaultdict(lambda: defaultdict(list))
-    for paper in sorted(papers, key=lambda paper: paper.batch_id):
+    for paper in sorted(papers, key=lambda paper: (not paper.is_correction, paper.batch_id)):
         versions[identity(paper.document)][figures(paper.document)].append(paper)
     kept = []
     for by_figures in versions.values():

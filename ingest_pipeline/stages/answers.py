@@ -72,7 +72,7 @@ class Answering:
         elif batch.kind == Statement.kind:
             self.record(Topic.ACCOUNT, batch.subject, self._statement_account(answer))
         elif batch.account in ("creditors", "debtors"):
-            self.record(Topic.INVOICE_ACCOUNT, batch.subject, self.category(answer))
+            self.record(Topic.INVOICE_ACCOUNT, batch.subject, self._invoice_account(answer))
             self._post_again(batch, batch.span)
         else:
             raise BadInput(f"{batch.filename} cannot be given an account. It can be corrected or set aside.")
@@ -96,6 +96,12 @@ class Answering:
         if kind and key not in self.settings.chart:
             self.settings = self.on_success.enter_context(adding_account(self.workspace.folder, key, kind))
         return key
+
+    def _invoice_account(self, answer: str) -> str:
+        account = self.category(answer)
+        if self.settings.chart[account].is_control:
+            raise BadInput(f"{account!r} is cleared by other documents. Say what was bought or sold.")
+        return account
 
     def _statement_account(self, answer: str) -> str:
         account = self._account(answer)

@@ -96,7 +96,7 @@ def is_best(
 
 def _with_memory(extraction: Extraction, decided: Decisions) -> Extraction:
     typed = remembered(extraction, decided) if isinstance(extraction, Invoice) else None
-    return amended(extraction, typed) if typed else extraction
+    return _with_memory(amended(extraction, typed), decided) if typed else extraction
 
 
 def _better_hints(

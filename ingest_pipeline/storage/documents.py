@@ -52,6 +52,12 @@ def has_path(connection: Connection, stored_path: str) -> bool:
     return bool(_records(connection, documents.c.stored_path == stored_path))
 
 
+def replacements(connection: Connection) -> set[str]:
+    """The hashes of the documents that supersede another."""
+    replaced_by = documents.c.superseded_by
+    return set(connection.scalars(select(replaced_by).where(replaced_by.is_not(None))))
+
+
 def is_linked_by_hand(connection: Connection, sha256: str) -> bool:
     return bool(connection.scalar(select(documents.c.linked_by_hand).where(documents.c.sha256 == sha256)))
 

@@ -60,7 +60,8 @@ class _Party:
             lines: list[Line] = [("debtors", gross), (category.account, vat - gross), ("vat_output", -vat)]
         else:
             lines = self._purchase(paper, category.account, gross, rule, notes)
-            self._flag_unclaimed(paper, worked, notes)
+            if not (rule and rule.vat and (rule.vat == "blocked" or not invoice.vat_minor)):
+                self._flag_unclaimed(paper, worked, notes)
         day = paper.span.start
         if not gross:
             worked.unposted.append(UnpostedRow(day, paper.acceptance_id, 0, "excluded"))

@@ -14,11 +14,15 @@ def sender_of(invoice: Invoice) -> str | None:
 
 def _subject(invoice: Invoice, field: str) -> str:
     """A correction holds only where the next document is read, or misread, in just the same way."""
-    return f"{sender_of(invoice)}:{field}:{getattr(invoice, field)}"
+    # Two suppliers' names can be misread alike, as when a heading is taken for the name.
+    number = invoice.supplier_vat_number if field == "supplier" else ""
+    return f"{sender_of(invoice)}{number or ''}:{field}:{getattr(invoice, field)}"
 
 
 def to_remember(invoice: Invoice, typed: dict[str, str]) -> dict[str, str]:
     kept = [field for field in _STANDING_FIELDS if field in typed] if sender_of(invoice) else []
+    if not invoice.customer:  # a sender has many customers, and a blank does not say which
+        kept = [field for field in kept if field != "customer"]
     return {_subject(invoice, field): typed[field] for field in kept}
 
 

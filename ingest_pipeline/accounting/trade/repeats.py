@@ -47,11 +47,11 @@ def to_post(papers: Sequence[Paper[Invoice]], worked: Worked, decided: Decisions
         told=told,
         merit=lambda invoice: invoice.supports_vat_claim,
     )
-    by_total: dict[int, list[Paper[Invoice]]] = defaultdict(list)
+    by_total: dict[tuple[str, int], list[Paper[Invoice]]] = defaultdict(list)
     paid: set[int] = set()
     # Invoices before receipts, and numbered before unnumbered, so that the better evidence is posted.
     for paper in sorted(numbered, key=_rank):
-        alike = by_total[paper.document.total_minor]
+        alike = by_total[paper.document.currency or "GBP", paper.document.total_minor]
         if invoice := _invoice_behind(paper, alike, paid):
             paid.add(invoice.acceptance_id)
             worked.unposted.append(repeat_of(invoice, paper))

@@ -9,7 +9,7 @@ from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.period import ALL_TIME
 from ingest_pipeline.model.results import Posted
 from ingest_pipeline.settings import Settings
-from ingest_pipeline.storage import batches, ledger, queries, workings
+from ingest_pipeline.storage import batches, documents, ledger, queries, workings
 from ingest_pipeline.storage.database import Connection
 
 # By the word that starts a scope.
@@ -20,9 +20,17 @@ _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], W
 
 
 def accepted_papers(connection: Connection, scope: str) -> list[Paper[Any]]:
+    corrections = documents.replacements(connection)
     return [
         Paper(
-            acceptance.id, batch.id, batch.subject, batch.filename, batch.span, acceptance.summary, document
+            acceptance.id,
+            batch.id,
+            batch.subject,
+            batch.filename,
+            batch.span,
+            acceptance.summary,
+            document,
+            batch.sha256 in corrections,
         )
         for acceptance, batch, document in batches.accepted(connection, scope)
     ]

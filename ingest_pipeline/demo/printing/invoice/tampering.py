@@ -12,7 +12,7 @@ TAMPERINGS: tuple[Tampering, ...] = get_args(Tampering)
 
 
 def altered(bill: Bill, how: Tampering, chance: random.Random) -> Bill:
-    """With one thing changed and every other figure as it was. Without VAT there is only one total to change."""
+    """With one thing changed and every other figure as it was. Without VAT there is only one total."""
     totals, (first, *others) = bill.totals, bill.items
     if how == "line":
         changed = first._replace(unit_minor=one_digit_changed(first.unit_minor, chance))
