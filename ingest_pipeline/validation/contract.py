@@ -13,9 +13,16 @@ from ingest_pipeline.validation.statement.checks import check_statement
 # Raise this when a check changes, so that stored verdicts are made again.
 CONTRACT_VERSION = 3
 
-# For each kind: from its documents to the parts of each one's verdict.
-_CHECKERS: dict[str, Callable[[Sequence[Any]], list[list[Verdict]]]] = {
-    "statement": lambda statements: list(map(check_statement, statements)),
+# From documents of one kind to the parts of each one's verdict.
+Checker = Callable[[Sequence[Any]], list[list[Verdict]]]
+
+
+def _one_by_one(check: Callable[[Any], list[Verdict]]) -> Checker:
+    return lambda documents: list(map(check, documents))
+
+
+_CHECKERS: dict[str, Checker] = {
+    "statement": _one_by_one(check_statement),
     "invoice": check_invoices,
     "receipt": check_invoices,
 }
@@ -49,9 +56,8 @@ def _verdict(extraction: Extraction, parts: list[Verdict]) -> Verdict:
 
 def _check(documents: list[Extraction]) -> list[list[Verdict]]:
     """Of documents that are all of one kind."""
-    checker = _CHECKERS.get(documents[0].kind)
     try:
-        return checker(documents) if checker else list(map(_unknown, documents))
+        return _CHECKERS.get(documents[0].kind, _one_by_one(_unknown))(documents)
     except Uncheckable as error:
         if len(documents) > 1:  # one must not hold up the rest
             return [parts for document in documents for parts in _check([document])]

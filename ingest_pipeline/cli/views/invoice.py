@@ -33,8 +33,8 @@ def describe(invoice: Invoice) -> list[str]:
     about = [
         f"{kind} read from {invoice.route}",
         invoice.number and f"number {invoice.number}",
-        invoice.date and spell(invoice.date),
-        invoice.tax_point and f"tax point {spell(invoice.tax_point)}",
+        spell(invoice.date) if invoice.date else None,
+        f"tax point {spell(invoice.tax_point)}" if invoice.tax_point else None,
         currency,
     ]
     parties = [

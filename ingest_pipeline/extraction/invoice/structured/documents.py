@@ -199,8 +199,9 @@ class _Reading:
             self.ask("payable", message, self.first("payable"), "V6")
 
     def doubt_sign(self, gross: int) -> None:
+        charge = format_minor(gross, self.currency)
         message = (
-            f"this credit note's total is negative, which makes it a charge of {format_minor(gross, self.currency)}. "
+            f"this credit note's total is negative, which makes it a charge of {charge}. "
             "Accept that, or set the net, VAT and gross as negative if it is a credit."
         )
         self.queries.append(

@@ -25,7 +25,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 def embedded(source: Source) -> Extraction | None:
-    """The one invoice that the PDF carries. With none, a broken one or several, its pages are read instead."""
+    """The PDF's one invoice. With none, a broken one or several, its pages are read instead."""
     try:
         found = [document for data in attachments(source, ".xml") for document in documents_in(data)]
     except Unreadable:
