@@ -6,11 +6,13 @@ This is the one place where the kinds of printed document are told apart.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
-from ingest_pipeline.extraction.statement.printed import read_statements
-from ingest_pipeline.extraction.statement.repair import read_repaired
+from ingest_pipeline.extraction.invoice.printed import may_be_from_a_bank, read_invoices
+from ingest_pipeline.extraction.invoice.till import is_receipt, read_receipt
+from ingest_pipeline.extraction.payslip import is_payslip, read_payslips
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
+from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.reading.source import Source
 
@@ -31,34 +33,65 @@ def read_image(source: Source, hints: Hints) -> list[Extraction]:
 
 
 class _Watched:
-    """Text pages are read once and not kept. A scan may be looked at again, so its file is held whole."""
+    """A statement's text pages are read once and not kept. Anything else may be looked at again, and is held."""
 
     def __init__(self, read: Callable[[], Iterable[Page]]) -> None:
         self._read = read
-        self.held: list[Page] = []
-        self.has_scan = self.has_words = False
+        self._held: list[Page] | None = None
+        pages = iter(read())
+        opening: list[Page] = []
+        for page in pages:
+            opening.append(page)
+            if page.words:
+                break
+        self.first = opening[-1] if opening and opening[-1].words else None
+        self._unread: Iterator[Page] | None = chain(opening, pages)
+
+    @property
+    def has_scan(self) -> bool:
+        return any(page.is_scan for page in self._held or ())
+
+    def whole(self) -> list[Page]:
+        if self._held is None:
+            self._held = list(self._unread or self._read())
+        return self._held
 
     def until_a_scan(self) -> Iterator[Page]:
-        pages = iter(self._read())
+        pages, self._unread = iter(self._held or self._unread or ()), None
         for before, page in enumerate(pages):
             if page.is_scan:
-                self.held = [*islice(self._read(), before), page, *pages]
-                self.has_scan, self.has_words = True, any(each.words for each in self.held)
+                self._held = self._held or [*islice(self._read(), before), page, *pages]
                 return
-            self.has_words |= bool(page.words)
             yield page
 
 
 def _documents(pages: _Watched, hints: Hints) -> list[Extraction]:
-    found = read_statements(pages.until_a_scan(), hints)
-    if pages.has_scan:
-        found = read_repaired(read_statements, pages.held, hints)
-    if found:
-        return found
-    if not pages.has_words:
+    first = pages.first
+    if first is None:
+        pages.whole()
         return [unreadable("blank-pages", "every page is blank, or too faint to read. Send a clearer copy.")]
+    if is_payslip(first) and (found := read_payslips(pages.whole(), hints)):
+        return found
+    if may_be_from_a_bank(first):
+        found = _statements(pages, hints) or _trade_papers(first, pages, hints)
+    else:
+        found = _trade_papers(first, pages, hints)
+        if not found or any(isinstance(each, Invoice) and each.gross_minor is None for each in found):
+            found = _statements(pages, hints) or found
     message = (
-        "the pages hold no bank statement: no table of rows with a date and an amount was found. "
-        "If it is one, send the bank's export as CSV."
+        "the pages hold no bank statement, invoice, receipt or payslip that could be read. "
+        "If it is a statement, send the bank's export as CSV."
     )
-    return [unreadable("no-statement", message)]
+    return found or [unreadable("no-statement", message)]
+
+
+def _trade_papers(first: Page, pages: _Watched, hints: Hints) -> list[Extraction]:
+    return (read_receipt if is_receipt(first) else read_invoices)(pages.whole(), hints)
+
+
+def _statements(pages: _Watched, hints: Hints) -> list[Extraction]:
+    from ingest_pipeline.extraction.statement.printed import read_statements
+    from ingest_pipeline.extraction.statement.repair import read_repaired
+
+    found = read_statements(pages.until_a_scan(), hints)
+    return read_repaired(read_statements, pages.whole(), hints) if pages.has_scan else found

@@ -1,0 +1,107 @@
+"""What a paper calls itself, and its number."""
+
+import re
+from collections.abc import Sequence
+
+from ingest_pipeline.extraction.dates import find_dates
+from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
+from ingest_pipeline.extraction.invoice.printed.vocabulary import EVIDENCE, evidence_named, pattern
+
+from ingest_pipeline.model.page import Word
+
+TITLES = ("invoice", "credit", "receipt")
+STATEMENT = "a supplier's statement"
+_NUMBER = re.compile(r"[#:]? ?((?:[A-Z]{1,4}[ -])?\w(?:[\w/.-]*\w)?(?: ?[/-] ?\w*\d\w*| \d+(?= |$))*)")
+_HEAD = 0.45  # of the page, where its title is
+
+
+def titles(sheet: Sheet) -> list[Cell]:
+    """The cells of the first page that may be its title, the largest first."""
+    page = sheet.pages[0]
+    found = [
+        cell
+        for cell in sheet.cells
+        if cell.page == page.number and cell.word.top < _HEAD * page.height
+        if cell.label in TITLES or (cell.label and evidence_named(cell.text))
+        if not cell.is_attached
+    ]
+    return sorted(found, key=lambda cell: -round(type_size(page.words, cell)))
+
+
+def type_size(words: Sequence[Word], cell: Cell) -> float:
+    """A cell has the height of its line, which may hold type of several sizes."""
+    left, top, _, bottom = cell.word.box
+    sizes = (
+        word.bottom - word.top
+        for word in words
+        if word.left == left and word.top < bottom and word.bottom > top
+    )
+    return max(sizes, default=cell.height)
+
+
+def evidence_kind(sheet: Sheet) -> str | None:
+    """What the paper is, if it is of a kind that is never posted."""
+    found = titles(sheet)
+    named = [(cell, what) for cell in found if (what := evidence_named(cell.text))]
+    is_numbered = bool(sheet.labelled("number", "credit_number"))
+    for cell, what in named:
+        is_a_field = (
+            cell.label not in EVIDENCE
+            or cell.text.endswith(":")
+            or any(each.is_attached for each in sheet.after(cell)[:1])
+        )
+        if what in ("a pro forma invoice", "a draft invoice") and not (is_a_field and cell is not found[0]):
+            return what
+        if cell is found[0] and not (is_a_field and is_numbered):
+            return what
+    return "a pro forma invoice" if pattern("not_a_tax_invoice").search(sheet.lower) else None
+
+
+def is_credit_note(sheet: Sheet) -> bool:
+    found = [cell for cell in titles(sheet) if cell.label in TITLES]
+    is_named = found[0].label == "credit" if found else bool(sheet.labelled("credit_number"))
+    return is_named and not pattern("self_billed").search(sheet.lower)
+
+
+def is_titled(sheet: Sheet) -> bool:
+    """Whether the page says that it is an invoice, a credit note or a receipt."""
+    if sheet.labelled("number", "credit_number") or any(cell.label in TITLES for cell in titles(sheet)):
+        return True
+    return bool(sheet.labelled("date", "bare_number")) and pattern("mentions").search(sheet.lower) is not None
+
+
+def number_of(sheet: Sheet) -> tuple[Cell, str] | None:
+    own = (
+        ("credit_number", "credit", "bare_number", "number")
+        if is_credit_note(sheet)
+        else ("number", "invoice")
+    )
+    for kind in (*own, "bare_number", "receipt", "reference"):
+        for label in sheet.labelled(kind):
+            for cell in _candidates(sheet, label):
+                if number := number_in(cell.text, is_certain=kind.endswith("number") or cell.is_attached):
+                    return cell, number
+    return None
+
+
+def _candidates(sheet: Sheet, label: Cell) -> list[Cell]:
+    cells = [cell for cell in sheet.values(label) if not cell.is_money or "." in cell.text[:-3]]
+    if label.label == "bare_number":
+        # In a table's heading it numbers the lines, and after other words it is some other thing's number.
+        row = sheet.rows[label.row]
+        is_alone = not label.is_attached or row[row.index(label) - 1].label in TITLES
+        return [cell for cell in cells if is_alone and cell.row == label.row]
+    if label.label in TITLES:
+        return [cell for cell in cells if cell.is_attached or " " not in cell.text]
+    # Of two that might do, the one that is nothing but a number.
+    return sorted(cells, key=lambda cell: not cell.is_attached and " " in cell.text)
+
+
+def number_in(text: str, *, is_certain: bool = True) -> str | None:
+    found = _NUMBER.match(text)
+    if not found or not re.search(r"\d", found[1]):
+        return None
+    days = [day for day in find_dates(text) if text.startswith(day) and not day.isdigit()]
+    is_a_date = bool(days) and (" " in days[0] or not is_certain or "/" in days[0])
+    is_prose = re.match(r" [A-Z][a-z]+ [A-Z][a-z]+", text[found.end() :]) and found[1].isdigit()
+    return None if is_a_date or is_prose else found[1]

@@ -1,0 +1,131 @@
+"""Parts a file's pages into invoices, and puts together what was read from each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ingest_pipeline.extraction.invoice.printed import identity, second_look
+from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet, sheet_of
+from ingest_pipeline.extraction.invoice.printed.dating import Dates, read_dates
+from ingest_pipeline.extraction.invoice.printed.parties import Parties, read_parties
+from ingest_pipeline.extraction.invoice.printed.region import currency_of
+from ingest_pipeline.extraction.invoice.printed.sums import Sums, read_sums, with_sums
+from ingest_pipeline.extraction.invoice.printed.vocabulary import lowered, pattern
+from ingest_pipeline.model.extraction import Extraction, Hints, evidence_only
+from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.page import Page
+from ingest_pipeline.model.query import NOWHERE, Place, Query, Status
+
+_ROUTE = "pdf-text"
+
+
+def may_be_from_a_bank(page: Page) -> bool:
+    """Whether the page should be tried as a bank statement before it is tried as an invoice."""
+    text = lowered(" ".join([word.text for word in page.words]))
+    if pattern("bank").search(text):
+        return True
+    if not pattern("balances").search(text):
+        return False
+    sheet = sheet_of(page)
+    if identity.evidence_kind(sheet) == identity.STATEMENT:
+        return not (pattern("mentions").search(text) and pattern("debts").search(text))
+    return not (identity.titles(sheet) and sheet.labelled("number", "credit_number"))
+
+
+def read_invoices(pages: Sequence[Page], hints: Hints) -> list[Extraction]:
+    """Each invoice, credit note or paper kept as evidence, or nothing when the pages hold none."""
+    return [found for sheet in _documents(pages) if (found := _read(sheet, hints))]
+
+
+def _documents(pages: Sequence[Page]) -> list[Sheet]:
+    """A page starts a new document when it bears another number, or another kind's title."""
+    documents: list[Sheet] = []
+    current: tuple[str | None, str | None] = (None, None)
+    for page in pages:
+        sheet = sheet_of(page)
+        if not sheet.rows:
+            continue
+        if len(pages) == 1:
+            return [sheet]
+        found = identity.number_of(sheet) if identity.is_titled(sheet) else None
+        number, kind = found[1] if found else None, identity.evidence_kind(sheet)
+        is_new = (number and number != current[0]) or (kind != current[1] and (kind or number))
+        if is_new or not documents:
+            documents.append(Sheet())
+            current = number, kind
+        documents[-1].add(sheet)
+    return documents
+
+
+def _read(sheet: Sheet, hints: Hints) -> Extraction | None:
+    if what := identity.evidence_kind(sheet):
+        is_about_invoices = pattern("mentions").search(sheet.lower) and not pattern("bank").search(
+            sheet.lower
+        )
+        return evidence_only(what, _ROUTE) if what != identity.STATEMENT or is_about_invoices else None
+    if not identity.is_titled(sheet) or not any(cell.is_money for cell in sheet.cells):
+        return None
+    currency = currency_of(sheet)
+    sums = read_sums(sheet, currency)
+    mended = []
+    if not sums.is_sound:
+        mended = second_look.mend_amounts(sheet, sums.cells, lambda: read_sums(sheet, currency).is_sound)
+        sums = read_sums(sheet, currency) if mended else sums
+    return replace(_invoice(sheet, sums, currency, hints), rereadings=tuple(mended))
+
+
+def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> Invoice:
+    heading_row = sums.found.heading[0].row if sums.found.heading else -1
+    parties = read_parties(sheet, heading_row, hints)
+    dates = read_dates(sheet, heading_row, currency, hints)
+    number = identity.number_of(sheet)
+    read: dict[str, tuple[Cell, str]] = {"number": number} if number else {}
+    read |= {name: (cell, parties.texts[name]) for name, cell in parties.cells.items()}
+    read |= {name: (cell, cell.text) for name, cell in dates.cells.items()}
+    read |= {name: (figure.cell, figure.cell.text) for name, figure in sums.totals.sources.items()}
+    places = {name: cell.place for name, (cell, _) in read.items()}
+    if sums.items.amounts or (sums.totals.vat and "net_minor" in read):
+        read.pop("gross_minor", None)  # the sums check it
+    titles = {cell.label for cell in identity.titles(sheet)}
+    invoice = (Receipt if titles == {"receipt"} and not sheet.labelled("number") else Invoice)(
+        route=_ROUTE,
+        supplier=parties.texts.get("supplier"),
+        customer=parties.texts.get("customer"),
+        supplier_vat_number=parties.texts.get("supplier_vat_number"),
+        customer_vat_number=parties.texts.get("customer_vat_number"),
+        number=number[1] if number else None,
+        date=dates.days.get("date"),
+        tax_point=dates.days.get("tax_point"),
+        due_date=dates.days.get("due_date"),
+        currency=currency,
+        reverse_charge=not sums.totals.vat and pattern("reverse_charge").search(sheet.lower) is not None,
+        places=places,
+        open_to_hints=dates.used_hints,
+        queries=(*_doubts(sums, dates, parties, currency, places), *second_look.doubts(sheet, read)),
+    )
+    return with_sums(invoice, sums, sheet, is_credit=identity.is_credit_note(sheet))
+
+
+def _doubts(
+    sums: Sums, dates: Dates, parties: Parties, currency: str | None, places: dict[str, Place]
+) -> Iterator[Query]:
+    def doubt(code: str, message: str, *fields: str) -> Query:
+        return Query(code, message, Status.REVIEW, place=places.get(fields[0], NOWHERE), fields=fields)
+
+    if dates.in_doubt:
+        fields = [name for name in dates.in_doubt if name != "due_date"]
+        message = f"{dates.cells[fields[0]].text!r} could have the day or the month first. Set the date."
+        yield doubt("date-order", message, *fields)
+    if currency is None:
+        yield doubt("unsure-currency", "the page does not say which currency it is in. Set it.", "currency")
+    if parties.rival_number:
+        message = (
+            f"either {parties.texts['supplier_vat_number']} or {parties.rival_number} could be the "
+            "supplier's VAT number. Set the right one."
+        )
+        yield doubt("unsure-vat-number", message, "supplier_vat_number")
+    for stray in sums.totals.strays[:1] if sums.totals.adds_up else ():
+        message = (
+            f"{stray.label.strip(' :')!r} is {stray.cell.text}, which does not follow from the total of "
+            f"{sums.totals.sources['gross_minor'].cell.text}. Set the total, or ask for a corrected invoice."
+        )
+        yield doubt("totals-disagree", message, "gross_minor")

@@ -1,0 +1,104 @@
+"""All of an invoice's money: its totals, lines and rates, with the signs that the books need."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from ingest_pipeline.extraction.amounts import amount_parser
+from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
+from ingest_pipeline.extraction.invoice.printed.figures import Found, find_figures, value_reader
+from ingest_pipeline.extraction.invoice.printed.items import Items, read_items, with_nets
+from ingest_pipeline.extraction.invoice.printed.totals import Totals, choose_totals
+from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern
+from ingest_pipeline.model.invoice import Invoice, VatLine
+from ingest_pipeline.model.vat import SIMPLIFIED_LIMIT_MINOR, uk_vat_number, vat_within
+
+_STERLING_VAT = re.compile(r"(?:VAT|Tax)\b[^\n£]{0,45}?(?:£|GBP\)?:?) ?-?£?(\d[\d,]*\.\d\d)(?!\d)")
+
+
+@dataclass
+class Sums:
+    """As printed, but turned over if the total is negative."""
+
+    found: Found
+    totals: Totals
+    items: Items
+    sign: int
+    sterling_vat: int | None
+
+    @property
+    def is_sound(self) -> bool:
+        totals, lines = self.totals, self.items.amounts
+        return (
+            totals.adds_up and not totals.strays and (not lines or sum(lines) in (totals.net, totals.gross))
+        )
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [*(each.cell for each in self.found.figures if each.role), *self.items.cells]
+
+
+def read_sums(sheet: Sheet, currency: str | None) -> Sums:
+    value = value_reader(sheet, currency)
+    found = find_figures(sheet, value)
+    converted = [each for each in found.figures if currency and each.currency not in (None, currency)]
+    found.figures = [each for each in found.figures if each not in converted]
+    main = [each.minor for each in found.figures if each.role in ("gross", "total")]
+    main = main or [each.minor for each in found.figures if each.role == "due"]
+    sign = -1 if main and max(main, key=abs) < 0 else 1
+    if sign < 0:
+        _turn_over(found)
+    totals = choose_totals(found.figures)
+    items = read_items(found, totals, lambda cell: sign * (value(cell) or 0))
+    sterling = [abs(each.minor) for each in converted if each.role == "vat" and each.currency == "GBP"]
+    if currency != "GBP" and totals.vat and not sterling:
+        sterling = [amount_parser()(text) or 0 for text in _STERLING_VAT.findall(sheet.text)]
+    return Sums(found, totals, items, sign, sterling[-1] if sterling else None)
+
+
+def _turn_over(found: Found) -> None:
+    """Some credit notes put the minus on the total alone."""
+    parts = [each for each in found.figures if each.role in ("net", "subtotal", "vat")]
+    is_total_alone = bool(parts) and all(each.minor >= 0 for each in parts)
+    for each in found.figures:
+        if not is_total_alone or each.role in ("gross", "total", "due"):
+            each.minor, each.before = -each.minor, tuple(-minor for minor in each.before)
+
+
+def with_sums(invoice: Invoice, sums: Sums, sheet: Sheet, *, is_credit: bool) -> Invoice:
+    sign = -1 if is_credit else sums.sign
+
+    def signed(minor: int | None) -> int | None:
+        return None if minor is None else sign * minor
+
+    totals = sums.totals
+    invoice = replace(
+        invoice,
+        description=sums.items.description,
+        net_minor=signed(totals.net),
+        vat_minor=signed(totals.vat),
+        gross_minor=signed(totals.gross),
+        items_minor=tuple(sign * minor for minor in sums.items.amounts),
+        sterling_vat_minor=signed(sums.sterling_vat),
+        rates=tuple(
+            replace(line, net_minor=signed(line.net_minor), vat_minor=signed(line.vat_minor))
+            for line in with_nets(totals, sums.items)
+        ),
+    )
+    return _with_vat_included(invoice, sums, sheet) if totals.vat is None and totals.adds_up else invoice
+
+
+def _with_vat_included(invoice: Invoice, sums: Sums, sheet: Sheet) -> Invoice:
+    """An invoice that gives a rate and no amount of VAT."""
+    rates = {Decimal("".join(groups)) for groups in pattern("rate_included").findall(sheet.lower)}
+    rates |= {rate for rate in sums.items.rates if rates and rate is not None}
+    gross = invoice.gross_minor
+    if not any(rates) or gross is None or invoice.reverse_charge:
+        return invoice
+    is_simplified = invoice.currency == "GBP" and abs(gross) <= SIMPLIFIED_LIMIT_MINOR
+    if not is_simplified or len(rates) > 1 or not uk_vat_number(invoice.supplier_vat_number):
+        return replace(invoice, net_minor=None)
+    rate = rates.pop()
+    vat = vat_within(gross, rate)
+    line = VatLine(rate, gross - vat, vat)
+    return replace(invoice, net_minor=gross - vat, vat_minor=vat, rates=(line,), vat_is_derived=True)

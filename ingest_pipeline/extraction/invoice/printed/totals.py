@@ -1,0 +1,191 @@
+"""Chooses the net, VAT and gross among the labelled figures.
+
+Labels choose the gross. Arithmetic only says what the other figures mean: where nothing adds up, the figures
+are handed on as printed, for validation to refuse.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from ingest_pipeline.extraction.invoice.printed.figures import TOTALS, Figure
+from ingest_pipeline.extraction.invoice.printed.vocabulary import sum_words
+from ingest_pipeline.model.invoice import VatLine
+from ingest_pipeline.model.vat import vat_on
+
+
+@dataclass
+class Totals:
+    gross: int | None = None
+    net: int | None = None
+    vat: int | None = None
+    sources: dict[str, Figure] = field(default_factory=dict)  # by the name of the field
+    rates: tuple[VatLine, ...] = ()
+    strays: list[Figure] = field(default_factory=list)  # totals that the others do not explain
+
+    @property
+    def adds_up(self) -> bool:
+        return self.gross is not None and (self.net or 0) + (self.vat or 0) == self.gross
+
+
+def choose_totals(figures: list[Figure]) -> Totals:
+    gross = _gross(figures)
+    if gross is None:
+        return Totals()
+    figures = [each for each in figures if each.cell.page <= gross.cell.page or each.role in ("vat", "net")]
+    readings = [_reading(figures, gross, vat, source) for vat, source in _vat_options(figures, gross)]
+    totals = next((each for each in readings if each.adds_up), readings[0])
+    totals.rates = _rates(figures, totals)
+    totals.strays = _strays(figures, totals)
+    return totals
+
+
+def _having(figures: list[Figure], *roles: str) -> list[Figure]:
+    """Those beside their labels, or failing that those under them."""
+    found = [each for each in figures if each.role in roles]
+    return [each for each in found if not each.is_in_column] or found
+
+
+def _gross(figures: list[Figure]) -> Figure | None:
+    totals = _having(figures, *TOTALS)
+    dues = _having(figures, "due")
+    if not totals:
+        return _due_before_payments(figures, dues)
+    if named := [each for each in totals if each.role == "gross"]:
+        totals = [each for each in named if each.cell.page == named[0].cell.page]
+    # A summary of VAT ends with a total of its own, which may be of the net or the VAT alone.
+    last = max(reversed(totals), key=lambda each: (each.cell.is_money, each.minor))
+    due = _due_before_payments(figures, [each for each in dues if each.row > last.row])
+    if due and last.role == "total" and due.minor != last.minor:
+        between = [each for each in figures if last.row < each.row < due.row]
+        is_net = any(
+            each.role == "vat" and not sum_words(each.label) & {"with", "within"} for each in between
+        )
+        if is_net and due.minor:
+            return due
+    later = [each for each in totals if each.row > last.row and each.cell.page == last.cell.page]
+    if later and any(each.role == "discount" and last.row < each.row < later[-1].row for each in figures):
+        return later[-1]
+    return last
+
+
+def _due_before_payments(figures: list[Figure], dues: list[Figure]) -> Figure | None:
+    """An amount due is the gross only if nothing was paid or brought forward before it."""
+    paid = [each.row for each in figures if each.role == "paid" and each.minor]
+    sums = [each.row for each in figures if each.role in ("net", "subtotal", "vat")]
+    clean = [due for due in dues if not paid or (sums and sums[0] <= due.row < paid[0])]
+    return next((due for due in clean if sums and due.row >= sums[0]), clean[-1] if clean else None)
+
+
+def _vat_options(figures: list[Figure], gross: Figure) -> Iterator[tuple[int | None, Figure | None]]:
+    lines = _having(figures, "vat")
+    lines = [each for each in lines if each.cell.page <= gross.cell.page] or lines
+    if not lines:
+        # A row of totals under the columns for net, VAT and gross.
+        is_trio = len(gross.before) > 1 and sum(gross.before[-2:]) == gross.minor
+        yield (gross.before[-1], gross) if is_trio else (None, None)
+        return
+    stated = [each for each in lines if each.rate is None]
+    if overall := [each for each in stated if "total" in sum_words(each.label)]:
+        yield overall[-1].minor, overall[-1]
+        return
+    if len(stated) == 1:
+        yield stated[0].minor, stated[0]
+    above = [each for each in lines if each.row <= gross.row] or lines
+    rated = [each for each in above if each.rate is not None]
+    for group in (rated, above, list({(each.rate, each.minor): each for each in rated}.values())):
+        if group and (len(stated) != 1 or group is above):
+            yield sum(each.minor for each in group), group[-1]
+    if len(stated) > 1:
+        yield stated[-1].minor, stated[-1]
+        yield stated[0].minor, stated[0]
+
+
+def adjustments(figures: list[Figure], after: int, before: int) -> list[int]:
+    """Charges and discounts between two rows."""
+    return [
+        -abs(each.minor) if each.role == "discount" else each.minor
+        for each in figures
+        if after < each.row < before and each.role in (None, "discount")
+    ]
+
+
+def _reading(figures: list[Figure], gross: Figure, vat: int | None, source: Figure | None) -> Totals:
+    net = gross.minor - (vat or 0)
+    totals = Totals(gross.minor, net, vat, {"gross_minor": gross} | ({"vat_minor": source} if source else {}))
+    earlier = [
+        each for each in _having(figures, "total") if each.row < gross.row and each.minor != gross.minor
+    ]
+    named = _having(figures, "net")
+    subtotals = _having(figures, "subtotal")
+    bases = named if named and not (named[0].is_in_column and subtotals) else subtotals or earlier
+    bases = [each for each in bases if each.row <= gross.row] or bases
+    if not bases:
+        return totals
+    base = next((each for each in reversed(bases) if each.minor == net and each.role == "net"), bases[-1])
+    if base.minor != net and base.before[-1:] == (net,) and base.minor == vat:
+        return totals
+    changes = adjustments(_in_column_of(gross, figures), base.row, gross.row)
+    meanings = {*accumulate(changes, initial=base.minor), sum(each.minor for each in bases)}
+    totals.sources["net_minor"] = base
+    includes_vat = base.role != "net" and gross.minor in meanings
+    if net not in meanings and not includes_vat:
+        totals.net = base.minor + sum(changes)
+    return totals
+
+
+def _in_column_of(gross: Figure, figures: list[Figure]) -> list[Figure]:
+    box = gross.cell.word
+    return [
+        each for each in figures if each.cell.word.right > box.left - 30 and each.cell.word.left < box.right
+    ]
+
+
+def _rates(figures: list[Figure], totals: Totals) -> tuple[VatLine, ...]:
+    """The net and VAT at each rate, where the page accounts for all of the VAT that way."""
+    lines: dict[object, VatLine] = {}
+    for each in figures:
+        if each.rate is None or each.role not in ("vat", None):
+            continue
+        line = _vat_line(each)
+        if line and (each.rate not in lines or line.net_minor is not None):
+            lines[each.rate] = line
+    found = list(lines.values())
+    if not found or totals.vat is None or sum(line.vat_minor or 0 for line in found) != totals.vat:
+        return ()
+    if all(line.net_minor is not None for line in found):
+        if sum(line.net_minor or 0 for line in found) == totals.net:
+            return tuple(found)
+    return tuple(VatLine(line.rate, None, line.vat_minor, line.place) for line in found)
+
+
+def _vat_line(figure: Figure) -> VatLine | None:
+    assert figure.rate is not None
+    amounts = [*figure.before, figure.minor]
+    pairs = [(net, vat) for net in amounts for vat in amounts if abs(net) > abs(vat)]
+    for net, vat in pairs:
+        if abs(vat_on(net, figure.rate) - vat) <= max(2, abs(vat) // 500):
+            return VatLine(figure.rate, net, vat, figure.cell.place)
+    return VatLine(figure.rate, None, figure.minor, figure.cell.place) if figure.role == "vat" else None
+
+
+def _strays(figures: list[Figure], totals: Totals) -> list[Figure]:
+    gross = totals.sources["gross_minor"]
+    known = {gross.minor, totals.net, totals.vat, *(each.minor for each in _having(figures, "subtotal"))}
+    known |= {each.minor for each in totals.sources.values()}
+    stated = [each for each in figures if not each.is_in_column and each.cell.is_money]
+    others = [each for each in stated if each.role in TOTALS and each.minor not in known]
+    strays = [each for each in others if not _leads_to(each, figures, others, totals)]
+    moved = [abs(each.minor) for each in figures if each.role in ("paid", "discount", None)]
+    paid = [each.minor for each in figures if each.role == "paid"]
+    explained = {0, gross.minor, *moved, abs(sum(paid)), sum(map(abs, paid))}
+    explained |= {abs(one - other) for one in moved[-8:] for other in moved[-8:] if paid}
+    dues = [each for each in stated if each.role == "due"]
+    return strays + [each for each in dues if abs(gross.minor - abs(each.minor)) not in explained]
+
+
+def _leads_to(total: Figure, figures: list[Figure], others: list[Figure], totals: Totals) -> bool:
+    """Whether this is a total before charges and discounts, or of one section among several."""
+    gross = totals.sources["gross_minor"]
+    sums = accumulate(adjustments(figures, total.row, gross.row), initial=total.minor)
+    return bool({totals.net, totals.gross} & {*sums, sum(each.minor for each in others)})
