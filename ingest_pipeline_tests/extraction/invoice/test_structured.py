@@ -70,11 +70,13 @@ def read(tmp_path):
     return read
 
 
-def pdf(page, attached):
+def pdf(pages, attached):
     printed, out = io.BytesIO(), io.BytesIO()
     canvas = Canvas(printed, pagesize=(600, 800))
-    for row, line in enumerate(page.split("\n")):
-        canvas.drawString(50, 700 - 20 * row, line)
+    for page in pages.split("\f"):
+        for row, line in enumerate(page.split("\n")):
+            canvas.drawString(50, 700 - 20 * row, line)
+        canvas.showPage()
     canvas.save()
     with pdfium.PdfDocument(printed.getvalue()) as document:
         document.new_attachment("factur-x.xml").set_data(attached.encode())
@@ -164,6 +166,25 @@ def test_a_pdf_gives_its_xmls_figures_and_its_pages_boxes(read, text):
 )
 def test_a_page_that_differs_from_its_xml(read, old, new):
     assert read(pdf(PAGE.replace(old, new), CII))[1] == ["page-differs"]
+
+
+def test_an_xml_whose_total_is_only_the_pages_net(read):
+    page = "INVOICE\nInvoice no: EX-17\nDate: 3 June 2025\nNet €100,00\nVAT 20% €20,00\nTotal €120,00"
+    untaxed = CII.replace(">20.00<", ">0<").replace("17.00", "0").replace("120.", "100.")
+    assert read(pdf(page, untaxed))[1] == ["page-differs"]
+
+
+def test_another_invoice_in_the_same_pdf_is_not_lost(tmp_path):
+    first = f"INVOICE\n{PAGE}"
+    second = (
+        first.replace("EX-17", "EX-18")
+        .replace("100,", "200,")
+        .replace("€20,", "€40,")
+        .replace("120,", "240,")
+    )
+    (tmp_path / "two.pdf").write_bytes(pdf(f"{first}\f{second}", CII))
+    found = [(each.route, each.gross_minor) for each, _ in inspect_file(tmp_path / "two.pdf")]
+    assert found == [("facturx", 12_000), ("pdf-text", 24_000)]
 
 
 @pytest.mark.parametrize("attached", ["<Order/>", CII[:200]])

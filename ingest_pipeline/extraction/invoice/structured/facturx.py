@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ingest_pipeline.extraction.dates import find_dates, read_date
+from ingest_pipeline.extraction.invoice.printed import read_invoices
 from ingest_pipeline.extraction.invoice.structured.documents import documents_in
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.invoice import TOTALS, Invoice
@@ -19,6 +20,7 @@ from ingest_pipeline.reading.source import Source
 
 _TEXTS = ("number", "supplier", "customer", "supplier_vat_number", "customer_vat_number")
 _DATES = ("date", "tax_point", "due_date")
+_ADVICE = "Ask the supplier which is right, then accept the XML's figures or set the page's."
 _MOST_WORDS = 6  # of a name, a spaced number or a date
 _FIGURE = re.compile(r"\d(?:[\d.,'’ ]*\d)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -34,12 +36,18 @@ def embedded(source: Source) -> Extraction | None:
     return found[0] if len(distinct) == 1 else None
 
 
-def read(source: Source, _: Hints) -> list[Extraction]:
+def read(source: Source, hints: Hints) -> list[Extraction]:
     document = embedded(source)
     assert document
-    if isinstance(document, Invoice):
-        document = _held_against(document, list(read_pages(source)))
-    return [replace(document, route="facturx")]
+    if not isinstance(document, Invoice):
+        return [replace(document, route="facturx")]
+    pages = list(read_pages(source))
+    printed = [each for each in read_invoices(pages, hints) if isinstance(each, Invoice)]
+    own = [each for each in printed if _bare(each.number or "") in ("", _bare(document.number or ""))]
+    # Other invoices may have been bound into the same file.
+    route = "pdf-ocr" if any(page.is_scan for page in pages) else "pdf-text"
+    others = [replace(each, route=route) for each in printed if own and each not in own]
+    return [replace(_held_against(document, pages, own or printed), route="facturx"), *others]
 
 
 class _Shown:
@@ -88,23 +96,36 @@ def _bare(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).casefold()
 
 
-def _held_against(invoice: Invoice, pages: list[Page]) -> Invoice:
+def _held_against(invoice: Invoice, pages: list[Page], printed: list[Invoice]) -> Invoice:
     shown, first_page = _Shown(pages, invoice.currency), Place(page=1)
     places = {name: place for name in (*_TEXTS, *_DATES, *TOTALS) if (place := shown.place(invoice, name))}
     queries = [replace(query, place=first_page) for query in invoice.queries]
     if unseen := dict(_unseen(invoice, places, shown)):
         message = (
             f"the XML inside the PDF gives {', '.join(unseen.values())}, which the page does not show. "
-            "Ask the supplier which is right, then accept the XML's figures or set the page's."
+            + _ADVICE
         )
         fields = (*unseen, *(TOTALS if unseen.keys() & TOTALS else ()))
         queries.append(
             Query("page-differs", message, Status.REVIEW, None, first_page, tuple(dict.fromkeys(fields)))
         )
+    elif other := next((each for each in printed if _proves_another_total(each, invoice)), None):
+        ours, theirs = (format_minor(each.total_minor, invoice.currency) for each in (invoice, other))
+        message = (
+            f"the XML inside the PDF gives a total of {ours}, but the page adds up to {theirs}. {_ADVICE}"
+        )
+        place = other.places.get("gross_minor", first_page)
+        queries.append(Query("page-differs", message, Status.REVIEW, None, place, TOTALS))
     rates = tuple(
         replace(line, place=shown.figures.get(abs(line.net_minor or 0), first_page)) for line in invoice.rates
     )
     return replace(invoice, places=places, rates=rates, queries=tuple(queries))
+
+
+def _proves_another_total(printed: Invoice, invoice: Invoice) -> bool:
+    """The XML's total may be on the page only as a line or a subtotal. A credit may be unsigned."""
+    adds_up = printed.vat_minor and printed.net_minor == printed.total_minor - printed.vat_minor
+    return bool(adds_up) and not printed.queries and abs(printed.total_minor) != abs(invoice.total_minor)
 
 
 def _unseen(invoice: Invoice, places: dict[str, Place], shown: _Shown) -> Iterator[tuple[str, str]]:
