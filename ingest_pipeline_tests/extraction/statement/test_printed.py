@@ -207,6 +207,11 @@ def test_a_label_that_ocr_broke_up_is_still_a_closing_balance():
     assert (statement.opening_minor, statement.closing_minor) == (10000, 11500)
 
 
+def test_a_colon_read_as_a_semicolon_still_labels_the_account():
+    (statement,) = scanned(TOP.replace("number", "no;") + ENDS + TABLE)
+    assert statement.account == "20-00-00 10000001"
+
+
 def test_a_wide_space_does_not_reorder_a_description():
     table = """
 Date     Details                      Amount    Balance

@@ -31,7 +31,7 @@ _PERIOD = re.compile(
 _SORT_CODE = re.compile(r"(?<![\d-])\d\d[- ]?\d\d[- ]?\d\d(?![\d-])")
 _NUMBER = re.compile(r"(?<![\w.,/])(?:[A-Z]{2}(?=\d))?[\d*xX•][\d*xX• -]{2,}\d(?![\w/]|[.,]\d)")
 _ACCOUNT_LABEL = re.compile(
-    r"(?:acc(?:oun)?t|a/c|card|membership)(?:number|no\.?|#|ending(?:in)?)?[:#—–-]*$|numerodecompte:?$|numérodecompte:?$"
+    r"(?:acc(?:oun)?t|a/c|card|membership)(?:number|no\.?|#|ending(?:in)?)?[:;#—–-]*$|numerodecompte:?$|numérodecompte:?$"
     r"|kontonummer:?$|rekeningnummer:?$"
 )
 
