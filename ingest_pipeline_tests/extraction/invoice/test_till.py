@@ -2,7 +2,9 @@ import random
 from datetime import date
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
+from ingest_pipeline.extraction.files import extract_file
 from ingest_pipeline.extraction.invoice.till import is_receipt, read_receipt
 from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.page import Page, Word
@@ -153,6 +155,7 @@ def test_vat_is_derived_only_up_to_the_limit(gross, vat):
     [
         HEAD.replace("4567 82", "4567 83") + "Desk  60.00\nTOTAL  £60.00\nPrices include VAT at 20%",
         HEAD + BASKET + "Prices include VAT at 20%",
+        HEAD + "Desk  60.00\nTOTAL  £60.00\nPrices include VAT at 20%\nThis is not a VAT receipt",
         HEAD + "Desk  60.00\nTOTAL  £60.00\n20% off your next visit",
         HEAD + "Desk  60.00\nTOTAL  £60.00\nPrices include VAT at 20% where applicable",
     ],
@@ -200,6 +203,32 @@ def test_vat_a_penny_or_two_off_its_rate_must_read_the_same_twice(line):
 
 def test_a_word_that_spells_a_currency_is_not_one():
     assert read("Sample Sdn BHD\nTOTAL  7.40\nVISA  7.40").currency is None
+
+
+def test_a_quote_on_a_till_roll_is_only_evidence():
+    assert [query.code for query in read(HEAD + "QUOTATION\nDesk  60.00\nTOTAL  60.00").queries] == [
+        "not-for-posting"
+    ]
+
+
+@pytest.mark.parametrize(
+    "line", ["VAT 123 456 782", "VAT Reg. No.GB123456782", "GB 123 4567 82", "V.A.T:123456782"]
+)
+def test_vat_numbers(line):
+    assert read(f"{line}\n{BASKET}").supplier_vat_number.removeprefix("GB") == "123456782"
+    assert read(f"{line}\n{BASKET}", company_vat_number="GB123456782").supplier_vat_number is None
+
+
+def test_a_picture_of_a_receipt_is_read(tmp_path):
+    picture = Image.new("L", (520, 1000), 255)
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(30)
+    for row, line in enumerate((HEAD + BASKET + "VAT  1.20").replace("£", "").splitlines()):
+        for left, text in zip((30, 360), line.split("  "), strict=False):
+            pen.text((left, 60 + 50 * row), text, font=font)
+    picture.save(tmp_path / "till.png")
+    [receipt] = extract_file(tmp_path / "till.png", Hints())
+    assert (receipt.kind, receipt.date, codes(receipt)) == ("receipt", date(2025, 4, 3), [])
+    assert (receipt.gross_minor, receipt.vat_minor, receipt.supports_vat_claim) == (1220, 120, True)
 
 
 def test_pages_are_joined_until_a_second_total():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.amounts import currency_in
+from ingest_pipeline.extraction.invoice.printed.parties import vat_number_in
 from ingest_pipeline.extraction.invoice.till.rows import Row
 from ingest_pipeline.extraction.invoice.till.words import SIGNS, UNITS, says
 from ingest_pipeline.model.query import Place
@@ -15,10 +16,7 @@ _NUMBER = re.compile(
     r"(?i)\b(?:receipt|rcpt|inv(?:oice)?|bill|doc(?:ument)?|trans(?:action)?|ticket)"
     r"\s*(?:no\b|number|num\b|#|:)[\s.:#]*(?P<it>[a-z/-]*\d[a-z\d/-]*)(?![\w.,:])"
 )
-_VAT_NUMBER = re.compile(
-    r"(?i)(?:\bV\.?A\.?T[a-z\s.:#]{0,28}?|\b(?=GB))"
-    r"(?P<it>(?:GB|XI)?\s?\d(?:[ -]?\d){8}(?:\s?\d{3})?)(?![\d.,]?\d)"
-)
+_VAT_LABEL = re.compile(r"(?i)\bV[. ]?A[. ]?T[a-z\s.:#]{0,28}?(?=(?:GB|XI)? ?\d)|\b(?=GB ?\d)")
 _PRICED = re.compile(rf"(?<![A-Za-z])({UNITS})(?=\s?-?\d*[.,]\d\d|\))|[.,]\d\d ?({UNITS})(?![A-Za-z])")
 
 
@@ -51,10 +49,11 @@ def vat_number(rows: Sequence[Row], own: str | None) -> Detail | None:
     """One whose check digits hold is preferred. `own` is the buyer's."""
     seen = []
     for row in rows:
-        if found := _VAT_NUMBER.search(row.text):
-            word = row.line.piece(*found.span("it"))
-            again = word.text if uk_vat_number(word.text) else row.second_reading(word)
-            text = re.sub(r"[\s-]", "", again if uk_vat_number(again) else word.text).upper()
+        label = _VAT_LABEL.search(row.text)
+        if label and (text := vat_number_in(row.text[label.end() :].strip())):
+            word = row.line.piece(label.end(), len(row.text))
+            again = text if uk_vat_number(text) else vat_number_in(row.second_reading(word))
+            text = again if again and uk_vat_number(again) else text
             if not uk_vat_number(own) or uk_vat_number(text) != uk_vat_number(own):
                 seen.append(Detail(text, row.place(word)))
     return max(seen, key=lambda each: bool(uk_vat_number(each.text)), default=None)

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
+from ingest_pipeline.extraction.invoice.printed.vocabulary import evidence_named
 from ingest_pipeline.extraction.invoice.till import details, tax
 from ingest_pipeline.extraction.invoice.till.dating import find_date
 from ingest_pipeline.extraction.invoice.till.rows import Row, having, items_of, rows_of
 from ingest_pipeline.extraction.invoice.till.total import Total, proved_total
 from ingest_pipeline.extraction.invoice.till.words import DAY_FIRST, says
-from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.model.extraction import Extraction, Hints, evidence_only
 from ingest_pipeline.model.invoice import Receipt, VatLine
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.query import Query, Status
@@ -49,7 +50,10 @@ def _sales(pages: Iterable[Page]) -> Iterator[list[Row]]:
         yield sale
 
 
-def _receipt(rows: list[Row], hints: Hints) -> Receipt:
+def _receipt(rows: list[Row], hints: Hints) -> Extraction:
+    titles = (evidence_named(row.text) for row in rows if not row.figures)
+    if not having(rows, "cash", "card", "paid") and (title := next(filter(None, titles), None)):
+        return evidence_only(title)
     total, rows, rereadings = proved_total(rows)
     shop, number = details.shop(rows), details.number(rows)
     vat_number = details.vat_number(rows, hints.company_vat_number)

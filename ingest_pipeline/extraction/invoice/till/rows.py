@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from ingest_pipeline.extraction.invoice.printed.figures import rate_in
 from ingest_pipeline.extraction.invoice.till.words import letters_of, role_of, says
 from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Place
@@ -16,7 +17,6 @@ _AMOUNT = re.compile(
     r"(?:(?P<whole>\d{1,3}(?:,\d{3})+(?=\.)|\d{1,3}(?:\.\d{3})+(?=,)|\d{1,7})(?: ?[.,]|[.,] )|(?<!\w)[.,])"
     r"(?P<pence>\d\d)(?![\d/]|[.,:]\d| ?%)(?P<after>-(?!\w))?"
 )
-_RATE = re.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ class Row:
 
     @property
     def rate(self) -> Decimal | None:
-        found = _RATE.search(self.text)
-        return Decimal(found[1].replace(",", ".")) if found else None
+        return rate_in(self.text)
 
     def place(self, word: Word | None = None) -> Place:
         return Place(page=self.page.number, box=(word or self.line.piece(0, len(self.text))).box)

@@ -87,8 +87,8 @@ def _tax_rows(rows: Sequence[Row], gross: int) -> list[Row]:
 
 
 def _labelled_lines(rows: Sequence[Row], labelled: Sequence[Row], gross: int) -> list[VatLine]:
-    rated = {(row.rate, abs(row.minor)): row for row in labelled if row.rate}
-    shown = list((rated or {(row.rate, abs(row.minor)): row for row in labelled}).values())
+    rated = [row for row in labelled if row.rate]
+    shown = list({(row.rate, abs(row.minor)): row for row in rated or labelled}.values())
     if not shown or len({row.rate for row in shown}) < len(shown):
         return []
     vat, rate = sum(abs(row.minor) for row in shown), shown[0].rate
@@ -112,6 +112,8 @@ def _reads_twice(row: Row) -> bool:
 def derived_lines(rows: Sequence[Row], gross: int) -> list[VatLine]:
     """For a simplified invoice, which must show what was charged at each rate."""
     if any(abs(row.minor) != gross for row in having(rows, "tax") if row.rate is None):
+        return []
+    if any(says(row.letters, "no_claim") for row in rows):
         return []
     keys = [row for row in rows if row.rate is not None and says(row.letters, "rate_key")]
     shares = _stated_shares(keys, gross) or _coded_shares(rows, keys, gross) or _one_share(rows, gross)
