@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +19,7 @@ _SEND_AN_EXPORT = "Send the bank's export as CSV, a workbook, OFX, QIF, CAMT.053
 
 # Rough seconds of reading, to weigh against the time that workers take to start.
 _SECONDS_A_FILE, _SECONDS_A_MEGABYTE, _SECONDS_TO_START = 0.01, 1, 0.5
+_FEWEST_RUNS, _LONGEST_RUN, _MEGABYTES_A_RUN = 50, 20, 2
 
 
 def extract_files(
@@ -32,8 +33,27 @@ def extract_files(
         yield from (read() for read in reads)
         return
     allowed = (limits.READING_SECONDS + limits.READING_SECONDS_A_MEGABYTE * size for size in sizes)
-    for found in pool.in_order(map(pool.Call, reads, allowed)):
+    for found in _shared_out(list(map(pool.Call, reads, allowed)), sizes):
         yield then([unreadable(found.code, str(found))]) if isinstance(found, Unreadable) else found
+
+
+def _shared_out(calls: list[pool.Call[T]], sizes: list[float]) -> Iterator[T | Unreadable]:
+    """Where there are many small files, a worker takes several at a time."""
+    step = min(len(calls) // _FEWEST_RUNS, _LONGEST_RUN) or 1
+    runs: list[list[pool.Call[T]]] = []
+    for start in range(0, len(calls), step):
+        run = calls[start : start + step]
+        runs += [run] if sum(sizes[start : start + step]) < _MEGABYTES_A_RUN else [[call] for call in run]
+    together = (pool.Call(partial(_each, run), max(call.seconds for call in run)) for run in runs)
+    for run, found in zip(runs, pool.in_order(together), strict=True):
+        if not isinstance(found, Unreadable):
+            yield from found
+        else:  # only the file at fault may fail
+            yield from pool.in_order(run) if len(run) > 1 else [found]
+
+
+def _each(calls: list[pool.Call[T]]) -> list[T]:
+    return [call.function() for call in calls]
 
 
 def _extract_then(path: Path, hints: Hints, password: str | None, then: Callable[[list[Extraction]], T]) -> T:

@@ -45,3 +45,18 @@ def test_many_files_are_read_as_each_is_alone(file, tmp_path, monkeypatch):
     *found, missing = extract_files(files, None, list)
     assert [statement.rows.total_minor() for [statement] in found] == [-100 * n - 50 for n in range(60)]
     assert missing == alone
+
+
+def test_a_crash_among_many_small_files_costs_only_its_own(tmp_path):
+    paths = [tmp_path / f"{number}.xml" for number in range(120)]
+    for path in paths:
+        path.write_text("" if path.stem == "7" else "<CrossIndustryInvoice/>")
+    found = list(extract_files([(path, Hints()) for path in paths], None, route_unless_empty))
+    assert found == ["cii"] * 7 + ["reader-failed"] + ["cii"] * 112
+
+
+def route_unless_empty(found):
+    codes = [query.code for query in found[0].queries]
+    if codes == ["empty-file"]:
+        os._exit(1)
+    return codes[0] if codes else found[0].route
