@@ -27,6 +27,7 @@ from ingest_pipeline.model.results import (
 )
 from ingest_pipeline.reports import balances, integrity, journal, queries, trace
 from ingest_pipeline.reports.batches import summaries
+from ingest_pipeline.reports.payroll import PayYear, pay_years
 from ingest_pipeline.settings import Settings, load_settings, write_starter
 from ingest_pipeline.stages import (
     document_index,
@@ -39,6 +40,7 @@ from ingest_pipeline.stages import (
     waiting,
 )
 from ingest_pipeline.stages.answers import Answering
+from ingest_pipeline.stages.posting.papers import accepted_papers
 from ingest_pipeline.stages.progress import Progress, silent
 from ingest_pipeline.storage import batches, documents, ledger
 from ingest_pipeline.storage.database import Database
@@ -261,6 +263,10 @@ class Books:
     def journal_totals(self, period: str | None = None) -> JournalTotals:
         with self._workspace.database.read() as connection:
             return ledger.totals(connection, self._span(period) or ALL_TIME)
+
+    def payroll(self) -> list[PayYear]:
+        with self._workspace.database.read() as connection:
+            return pay_years(connection, accepted_papers)
 
     def trace(self, ref: str) -> Trace:
         with self._workspace.database.read() as connection:

@@ -10,6 +10,7 @@ import typer
 from ingest_pipeline.cli.extract import describe_checks
 from ingest_pipeline.cli.options import AsJson, open_books, typed_date
 from ingest_pipeline.cli.output import finish, heading, say, show_json, table
+from ingest_pipeline.cli.payroll import payroll
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.results import Balance, Evidence, Integrity, Trace
@@ -44,6 +45,9 @@ def accounts(context: typer.Context, as_json: AsJson = False) -> None:
         show_json(chart)
     else:
         table(["Code", "Account", "Name", "Type"], ([a.code, a.key, a.name, a.type] for a in chart))
+
+
+report.command()(payroll)
 
 
 @export.command()

@@ -199,6 +199,7 @@ _BY_CODE: dict[str, _Handler] = {
     ),
     "date-order": lambda it, asked, choice: it._settle_doubt(Topic.DATE_ORDER, asked.subjects, choice),
     "whose-invoice": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
+    "whose-payslip": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
     "sign": Answering._sign,
     "exchange-rate": Answering._rate,
     "unexplained-payee": Answering._place_payee,

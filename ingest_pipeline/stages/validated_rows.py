@@ -28,6 +28,7 @@ _ANSWERS = {
     "date-order": ("day-first", "month-first"),
     "sign": ("spending-negative", "spending-positive"),
     "whose-invoice": ("purchase", "sale"),
+    "whose-payslip": ("own", "another"),
     "exchange-rate": ("RATE",),
     LOCKED: (extraction_batch.UNLOCK,),
 }

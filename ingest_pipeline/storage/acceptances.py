@@ -47,6 +47,12 @@ def in_scope(connection: Connection, scope: str) -> list[Acceptance]:
     return _where(connection, acceptances.c.scope == scope, ~acceptances.c.withdrawn)
 
 
+def scopes(connection: Connection, start: str) -> list[str]:
+    scope = acceptances.c.scope
+    found = select(scope).where(scope.startswith(start, autoescape=True), ~acceptances.c.withdrawn)
+    return list(connection.scalars(found.distinct()))
+
+
 def batch_ids_in(scope: str) -> Select[Any]:
     return select(acceptances.c.batch_id).where(acceptances.c.scope == scope, ~acceptances.c.withdrawn)
 

@@ -8,6 +8,7 @@ from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.query import CHECKS, NOWHERE, Outcome, Query, Status, Verdict
 from ingest_pipeline.validation.gate import Uncheckable
 from ingest_pipeline.validation.invoice import check_invoices
+from ingest_pipeline.validation.payslip import check_payslips
 from ingest_pipeline.validation.statement.checks import check_statement
 
 # Raise this when a check changes, so that stored verdicts are made again.
@@ -25,6 +26,7 @@ _CHECKERS: dict[str, Checker] = {
     "statement": _one_by_one(check_statement),
     "invoice": check_invoices,
     "receipt": check_invoices,
+    "payslip": check_payslips,
 }
 
 

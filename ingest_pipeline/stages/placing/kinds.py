@@ -5,11 +5,13 @@ from functools import partial
 
 from ingest_pipeline.accounting.bank.ownership import memory_of
 from ingest_pipeline.accounting.papers import Placement
+from ingest_pipeline.accounting.payroll import employer_subject, place_payslip
 from ingest_pipeline.accounting.trade.memory import sender_of
 from ingest_pipeline.accounting.trade.placing import place_invoice, rate_subject
 from ingest_pipeline.accounting.trade.sides import addressee
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.invoice import Invoice
+from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.query import Query, Verdict
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.stages.extraction_batch import label_of
@@ -31,6 +33,8 @@ def place(extraction: Extraction, verdict: Verdict, case: Case) -> Placement:
         )
         party_of = partial(parties.key_for, case.connection)
         return place_invoice(extraction, received, case.settings, case.decided, party_of)
+    if isinstance(extraction, Payslip):
+        return place_payslip(extraction, case.settings, case.decided)
     return Placement()
 
 
@@ -40,4 +44,6 @@ def also_about(query: Query, extraction: Extraction, case: Case) -> tuple[str, .
         return (memory_of(extraction, label_of(case.batch, case.document)),)
     if isinstance(extraction, Invoice) and query.code in _REMEMBERED_BY:
         return tuple(filter(None, [_REMEMBERED_BY[query.code](extraction)]))
+    if isinstance(extraction, Payslip) and query.code == "whose-payslip":
+        return (employer_subject(extraction),)
     return ()

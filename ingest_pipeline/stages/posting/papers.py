@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ingest_pipeline.accounting import payroll
 from ingest_pipeline.accounting.papers import Paper, Worked
 from ingest_pipeline.accounting.trade import entries as trade
 from ingest_pipeline.model.decision import Decisions
@@ -16,6 +17,8 @@ from ingest_pipeline.storage.database import Connection
 _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], Worked]] = {
     "purchase": trade.work_out,
     "sale": trade.work_out,
+    "payroll": payroll.work_out,
+    "personal": payroll.work_out,
 }
 
 
