@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from ingest_pipeline.extraction.amounts import UNIT
 from ingest_pipeline.extraction.dates import find_dates
@@ -12,6 +13,7 @@ from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Place
 from ingest_pipeline.reading.layout import TextLine, lines_of, overlap
 
+TITLES = ("invoice", "credit", "receipt")
 _PHRASE = re.compile(r"[^\t]+")
 _AFTER_LABEL = re.compile(r"[\s.:°º)#–-]*")
 _SIGN = "[-−–]"
@@ -100,7 +102,17 @@ class Sheet:
         beside, under = next(iter(self.after(label)), None), self.below(label)
         if beside and beside.is_attached and not beside.label:
             return [beside]
+        if not beside and (not under or not _DIGIT(under.text)) and label.label in ("date", "number"):
+            beside = self._beside_line_above(label)
         return [cell for cell in (beside, under) if cell and not cell.label]
+
+    def _beside_line_above(self, label: Cell) -> Cell | None:
+        """A label that wraps, or is given in two languages, has its value beside its first line."""
+        for row in self.rows[max(label.row - 1, 0) : label.row]:
+            for first, value in pairwise(row):
+                if not first.label and self.below(first, 0.6) is label:
+                    return value
+        return None
 
 
 def sheet_of(page: Page) -> Sheet:
@@ -147,6 +159,7 @@ def _leading_label(text: str) -> tuple[str, int] | None:
         return None
     is_parted = " " in gap[0] or ":" in gap[0] or text[end - 1] == "#" or (end > 7 and rest[0].isdigit())
     is_value = ":" in gap[0] or _DIGIT(rest.partition(" ")[0]) or _opening_date(rest)
+    is_value = is_value or (kind in TITLES and (label_at_start(rest[:9]) or ("",))[0] == "bare_number")
     is_party = kind in ("customer", "supplier") and text[:end].lower().endswith((" to", " by"))
     is_heading = " " in text[:end] and (more := label_at_start(rest[:60])) and " " in rest[: more[1]]
     return (kind, gap.end()) if is_parted and (is_value or is_party or is_heading) else None

@@ -13,6 +13,7 @@ from ingest_pipeline.model.money import exponent
 Value = Callable[[Cell], int | None]
 
 _RATE = re.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
+_PRICED = re.compile(r"\d+[.,]\d\d(?! ?%|\d)")
 TOTALS = ("gross", "total")
 _CLOSING = (*TOTALS, "net", "subtotal", "vat", "due")
 
@@ -66,22 +67,23 @@ def rate_in(text: str) -> Decimal | None:
 
 def find_figures(sheet: Sheet, value: Value) -> Found:
     found = Found()
-    is_in_table, page = False, 0
+    is_in_table = is_totalled = False
+    page = 0
     for row in sheet.rows:
         is_in_table, page = is_in_table and row[0].page == page, row[0].page
-        if not any(cell.is_amount for cell in row) and _is_heading(row):
+        if not is_totalled and not any(cell.is_amount for cell in row) and _is_heading(row):
             is_in_table, found.heading = True, found.heading or row
             continue
-        beside = list(_beside(row, value))
-        closing = [figure for figure in beside if figure.role in _CLOSING and not _is_item(figure, row)]
+        beside = list(_beside(sheet, row, value))
+        closing = [each for each in beside if each.role in _CLOSING and not _is_item(each, row)]
         under = [] if closing else list(_under(sheet, row, value, is_in_table))
         if is_in_table and not closing and not under:
             found.items.append(row)
             continue
         found.figures += [*beside, *under]
-        is_in_table = is_in_table and bool(closing) and all(each.role == "subtotal" for each in closing)
-        if is_in_table and not _ends_a_section(sheet, row):
-            is_in_table = False
+        roles = {each.role for each in (*closing, *under)}
+        is_totalled = is_totalled or (bool(found.items) and "vat" in roles)
+        is_in_table = is_in_table and roles == {"subtotal"} and _ends_a_section(sheet, row)
     found.figures.sort(key=lambda figure: figure.row)
     return found
 
@@ -94,9 +96,15 @@ def _is_heading(row: list[Cell]) -> bool:
 
 
 def _is_item(figure: Figure, row: list[Cell]) -> bool:
-    """A line such as `Goods, 2, 5.00, 10.00` only looks like a total."""
+    """Lines such as `Goods, 2, 5.00, 10.00` and `Pens, 5.00, VAT 20%, 10.00` only look like totals."""
+    if "total" in sum_words(figure.label):
+        return False
     has_quantity = any(cell.is_amount and not cell.is_money for cell in row)
-    return has_quantity and len(figure.before) > 1 and "total" not in sum_words(figure.label)
+    is_a_column = (
+        figure.role == "vat" and len(row) > 3 and any(_PRICED.search(cell.text) for cell in row[1:-2])
+    )
+    is_a_line = len(figure.before) > 1 and (has_quantity or sum_words(figure.label) >= {"unknown"})
+    return is_a_line or is_a_column or _PRICED.match(figure.label) is not None
 
 
 def _ends_a_section(sheet: Sheet, row: list[Cell]) -> bool:
@@ -108,7 +116,7 @@ def _ends_a_section(sheet: Sheet, row: list[Cell]) -> bool:
     ) and not any(sum_role(cell.text) for cell in following[0])
 
 
-def _beside(row: list[Cell], value: Value) -> Iterator[Figure]:
+def _beside(sheet: Sheet, row: list[Cell], value: Value) -> Iterator[Figure]:
     """Each run of amounts in the row, with the words before it."""
     label, rate = "", None
     run: list[tuple[Cell, int]] = []
@@ -119,12 +127,28 @@ def _beside(row: list[Cell], value: Value) -> Iterator[Figure]:
             rate = rate_in(cell.text) if "%" in cell.text else rate
             label += "" if run else f" {cell.text}"
         else:
+            if run and run[-1][0].is_money and row[0].row:
+                label = _wrapped(sheet, label, run[0][0])
+                rate = rate_in(label) if rate is None else rate
             if run and (run[-1][0].is_money or sum_role(label) in _CLOSING):
                 before = tuple(minor for _, minor in run[:-1])
                 yield Figure(sum_role(label), label, *run[-1], before, rate)
             if cell:
                 label = f"{label} {cell.text}" if cell.is_attached and not run else cell.text
                 rate, run = rate_in(label), []
+
+
+def _wrapped(sheet: Sheet, label: str, amount: Cell) -> str:
+    """A label may start on the line above its amount, as in a box or a narrow column."""
+    above = sheet.rows[amount.row - 1][-1]
+    is_close = above.page == amount.page and amount.word.top - above.word.bottom < amount.height
+    if above.is_amount or not is_close or above.word.right > amount.word.left:
+        return label
+    words, own = sum_words(above.text), sum_words(label)
+    is_lone = len(sheet.rows[amount.row]) == 1 or not own - {"filler"}
+    if "unknown" in words or not sum_role(above.text) or not (is_lone or words == {"sub"}):
+        return label
+    return label if _is_heading(sheet.rows[above.row]) else f"{above.text} {label}".strip()
 
 
 def _under(sheet: Sheet, row: list[Cell], value: Value, is_in_table: bool) -> Iterator[Figure]:
@@ -135,19 +159,20 @@ def _under(sheet: Sheet, row: list[Cell], value: Value, is_in_table: bool) -> It
         if not cell.is_amount and not (following and following.is_amount)
         if (role := sum_role(cell.text)) in _CLOSING and not _is_rate_heading(cell.text)
     ]
-    if is_in_table and len({role for _, role in labels}) < 2:
+    if is_in_table and len(labels) < min(len(row), 2):
         return
-    if is_in_table and _is_heading(sheet.rows[row[0].row - 1]):
+    if labels and is_in_table and _is_heading(sheet.rows[row[0].row - 1]):
         return
     for label, role in labels:
         cell = sheet.below(label)
         while cell and cell.is_money and (minor := value(cell)) is not None:
             others = [each for each in sheet.rows[cell.row] if each.word.left < cell.word.left]
-            if len(labels) == 1 and others and sum_role(others[-1].text):
+            is_an_item = is_in_table and any(len(each.text) > 8 and not each.is_amount for each in others)
+            if len(labels) == 1 and others and (is_in_table or sum_role(others[-1].text)) or is_an_item:
                 break
-            rate = next((rate for each in others if (rate := rate_in(each.text)) is not None), None)
-            amounts = tuple(minor for each in others if each.is_amount and (minor := value(each)) is not None)
-            yield Figure(role, label.text, cell, minor, amounts, rate_in(label.text) or rate, True)
+            rate = rate_in(" ".join([label.text, *(each.text for each in others)]))
+            amounts = tuple(value(each) or 0 for each in others if each.is_money)
+            yield Figure(role, label.text, cell, minor, amounts, rate, True)
             cell = sheet.below(cell, 1.5)
 
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 
 from ingest_pipeline.extraction.dates import find_dates
-from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
+from ingest_pipeline.extraction.invoice.printed.cells import TITLES, Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.vocabulary import EVIDENCE, evidence_named, pattern
 
 from ingest_pipeline.model.page import Word
 
-TITLES = ("invoice", "credit", "receipt")
+
 STATEMENT = "a supplier's statement"
 _NUMBER = re.compile(r"[#:]? ?((?:[A-Z]{1,4}[ -])?\w(?:[\w/.-]*\w)?(?: ?[/-] ?\w*\d\w*| \d+(?= |$))*)")
+_MARK = re.compile(r"^[^\W\d]{1,2}\. (?=\d)")  # any language's short word for number
 _HEAD = 0.45  # of the page, where its title is
 
 
@@ -67,7 +68,7 @@ def is_titled(sheet: Sheet) -> bool:
     """Whether the page says that it is an invoice, a credit note or a receipt."""
     if sheet.labelled("number", "credit_number") or any(cell.label in TITLES for cell in titles(sheet)):
         return True
-    return bool(sheet.labelled("date", "bare_number")) and pattern("mentions").search(sheet.lower) is not None
+    return bool(sheet.labelled("date", "receipt_number")) and pattern("mentions").search(sheet.lower) is not None
 
 
 def number_of(sheet: Sheet) -> tuple[Cell, str] | None:
@@ -76,7 +77,7 @@ def number_of(sheet: Sheet) -> tuple[Cell, str] | None:
         if is_credit_note(sheet)
         else ("number", "invoice")
     )
-    for kind in (*own, "bare_number", "receipt", "reference"):
+    for kind in (*own, "receipt_number", "bare_number", "receipt", "reference"):
         for label in sheet.labelled(kind):
             for cell in _candidates(sheet, label):
                 if number := number_in(cell.text, is_certain=kind.endswith("number") or cell.is_attached):
@@ -90,14 +91,18 @@ def _candidates(sheet: Sheet, label: Cell) -> list[Cell]:
         # In a table's heading it numbers the lines, and after other words it is some other thing's number.
         row = sheet.rows[label.row]
         is_alone = not label.is_attached or row[row.index(label) - 1].label in TITLES
+        is_alone = is_alone and label.row <= min((each.row + 4 for each in titles(sheet)[:1]), default=-1)
+        above = (cell for row in sheet.rows[max(label.row - 1, 0) : label.row] for cell in row)
+        is_alone = is_alone and not any(cell.label == "supplier" for cell in above)
         return [cell for cell in cells if is_alone and cell.row == label.row]
     if label.label in TITLES:
-        return [cell for cell in cells if cell.is_attached or " " not in cell.text]
+        return [cell for cell in cells if cell.is_attached or " " not in _MARK.sub("", cell.text)]
     # Of two that might do, the one that is nothing but a number.
     return sorted(cells, key=lambda cell: not cell.is_attached and " " in cell.text)
 
 
 def number_in(text: str, *, is_certain: bool = True) -> str | None:
+    text = _MARK.sub("", text)
     found = _NUMBER.match(text)
     if not found or not re.search(r"\d", found[1]):
         return None

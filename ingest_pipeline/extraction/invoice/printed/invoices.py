@@ -7,7 +7,7 @@ from ingest_pipeline.extraction.invoice.printed import identity, second_look
 from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet, sheet_of
 from ingest_pipeline.extraction.invoice.printed.dating import Dates, read_dates
 from ingest_pipeline.extraction.invoice.printed.parties import Parties, read_parties
-from ingest_pipeline.extraction.invoice.printed.region import currency_of
+from ingest_pipeline.extraction.invoice.printed.region import currency_of, likeliest_currency
 from ingest_pipeline.extraction.invoice.printed.sums import Sums, read_sums, with_sums
 from ingest_pipeline.extraction.invoice.printed.vocabulary import lowered, pattern
 from ingest_pipeline.model.extraction import Extraction, Hints, evidence_only
@@ -96,7 +96,7 @@ def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> In
         date=dates.days.get("date"),
         tax_point=dates.days.get("tax_point"),
         due_date=dates.days.get("due_date"),
-        currency=currency,
+        currency=currency or likeliest_currency(sheet),
         reverse_charge=not sums.totals.vat and pattern("reverse_charge").search(sheet.lower) is not None,
         places=places,
         open_to_hints=dates.used_hints,
@@ -116,13 +116,21 @@ def _doubts(
         message = f"{dates.cells[fields[0]].text!r} could have the day or the month first. Set the date."
         yield doubt("date-order", message, *fields)
     if currency is None:
-        yield doubt("unsure-currency", "the page does not say which currency it is in. Set it.", "currency")
+        yield doubt("unsure-currency", "the page does not make its currency plain. Set it.", "currency")
     if parties.rival_number:
         message = (
             f"either {parties.texts['supplier_vat_number']} or {parties.rival_number} could be the "
             "supplier's VAT number. Set the right one."
         )
         yield doubt("unsure-vat-number", message, "supplier_vat_number")
+    if sums.unread_vat or (sums.totals.vat is None and sums.totals.net != sums.totals.gross):
+        message = (
+            "the page seems to add tax to its net, but no amount of tax was found. Set the net and the VAT."
+        )
+        yield doubt("vat-not-found", message, "vat_minor", "net_minor")
+    if sums.is_uncorroborated:
+        message = "no net, rate or lines were found to prove the total and the VAT. Check them and set them."
+        yield doubt("unproved", message, "gross_minor", "vat_minor")
     for stray in sums.totals.strays[:1] if sums.totals.adds_up else ():
         message = (
             f"{stray.label.strip(' :')!r} is {stray.cell.text}, which does not follow from the total of "

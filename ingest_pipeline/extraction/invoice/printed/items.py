@@ -1,5 +1,6 @@
 """The amounts of an invoice's lines, which must come to its net or its gross."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,6 +14,7 @@ from ingest_pipeline.model.invoice import VatLine
 from ingest_pipeline.model.vat import vat_on
 
 _MOST_COLUMNS = 3
+_FIGURE = re.compile(r"\d[.,]\d\S*$")
 
 
 @dataclass
@@ -35,7 +37,8 @@ def read_items(found: Found, totals: Totals, value: Value) -> Items:
     columns = list(_columns(rows))
     for cells in columns:
         amounts = [value(cell) or 0 for cell in cells]
-        for signed in (amounts, [-amount for amount in amounts], _discounted(amounts, cells, rows)):
+        turned, discounted = [-amount for amount in amounts], _discounted(amounts, cells, rows)
+        for signed in (amounts, turned, discounted, _without_running_sums(discounted, cells, rows)):
             for count, total in enumerate(accumulate(changes, initial=sum(signed))):
                 if total in (totals.net, totals.gross):
                     return Items((*signed, *changes[:count]), cells, description, _rates(cells, rows))
@@ -43,7 +46,7 @@ def read_items(found: Found, totals: Totals, value: Value) -> Items:
     amounts = [value(cell) or 0 for cell in cells]
     # Lines that come to a printed subtotal are right, whatever else lies between it and the total.
     subtotals = {each.minor for each in found.figures if each.role in ("subtotal", "total", "net")}
-    if sum(amounts) in subtotals or not _is_whole(found, cells):
+    if sum(amounts) in subtotals or not _is_whole(found, cells, value):
         return Items((), cells, description)
     return Items((*amounts, *changes), cells, description)
 
@@ -52,7 +55,8 @@ def _is_charged(row: list[Cell]) -> bool:
     """Not a sum carried between pages, nor a note of what another line includes."""
     first = row[0].text.partition(" ")[0]
     is_carried = len(row) == 2 and sum_role(row[0].text) == "paid" and "unknown" not in sum_words(row[0].text)
-    return not is_carried and not sum_words(first) & {"with", "within"}
+    is_aside = sum_role(row[0].text) == "aside" and sum(cell.is_amount for cell in row) < 3
+    return not is_carried and not is_aside and not sum_words(first) & {"with", "within"}
 
 
 def _wording(row: list[Cell]) -> str:
@@ -80,13 +84,29 @@ def _discounted(amounts: list[int], cells: list[Cell], rows: list[list[Cell]]) -
     return [-abs(amount) if cell.row in off else amount for amount, cell in zip(amounts, cells, strict=True)]
 
 
+def _without_running_sums(amounts: list[int], cells: list[Cell], rows: list[list[Cell]]) -> list[int]:
+    """A lone amount that is the sum of those above it is a subtotal, whatever it is called."""
+    lone = {row[0].row for row in rows if sum(cell.is_amount for cell in row) == 1}
+    kept: list[int] = []
+    total = 0
+    for amount, cell in zip(amounts, cells, strict=True):
+        if not (cell.row in lone and kept and amount == total):
+            kept.append(amount)
+            total += amount
+    return kept
+
+
 def _rates(cells: list[Cell], rows: list[list[Cell]]) -> list[Decimal | None]:
     rates = {row[0].row: [rate_in(cell.text) for cell in row[1:] if "%" in cell.text] for row in rows}
     return [(rates[cell.row] or [None])[-1] for cell in cells]
 
 
-def _is_whole(found: Found, cells: list[Cell]) -> bool:
-    """Whether every page up to the last line has its part of the table."""
+def _is_whole(found: Found, cells: list[Cell], value: Value) -> bool:
+    """Whether every amount was legible, and every page up to the totals has its part of the table."""
+    left = min(cell.word.left for cell in cells)
+    ends = [row[-1] for row in found.items if row[-1].word.right > left]
+    if any(_FIGURE.search(cell.text) and (not cell.is_amount or value(cell) is None) for cell in ends):
+        return False
     pages = {cell.page for cell in cells}
     following = [each.cell.page for each in found.figures if each.row > cells[-1].row and each.role]
     return bool(following) and len(pages) == following[0] - min(pages) + 1
@@ -121,4 +141,6 @@ def with_nets(totals: Totals, items: Items) -> tuple[VatLine, ...]:
             len(items.amounts), 1
         ):
             return (VatLine(line.rate, totals.net, line.vat_minor, line.place),)
+    if len(printed) == 1 and 0 in items.rates and 0 not in printed:
+        return (*totals.rates, VatLine(Decimal(0), None, 0))
     return totals.rates

@@ -18,6 +18,7 @@ _VAT_NUMBER = re.compile(
 )
 _SEPARATOR = re.compile(r" [-–•●] |, (?!(?i:inc|ltd|llc)\b)")
 _ADDRESS = re.compile(r"^\d+\w? \w|\b\d{4,5}\b|[a-z.] \d+\w?$|^(?:Unit|Suite|Floor) ")
+_FIELDS = ("number", "date", "due_date", "currency", "reference")
 _BLOCK_LINES = 9
 _LABEL_REACH = 40  # characters
 
@@ -37,7 +38,10 @@ def read_parties(sheet: Sheet, heading_row: int, hints: Hints) -> Parties:
     numbers = _vat_numbers(sheet)
     supplier, customer = _named(sheet, "supplier"), _named(sheet, "customer")
     if not (supplier and customer):
+        is_unlabelled = not (supplier or customer)
         supplier, customer = _by_position(sheet, heading_row, supplier, customer, hints)
+        if is_unlabelled and supplier and _is_company(supplier, hints) and _are_others(numbers, hints):
+            supplier, customer = customer, supplier
     parties = Parties()
     parties.put("supplier", supplier)
     parties.put("customer", customer)
@@ -57,6 +61,12 @@ def read_parties(sheet: Sheet, heading_row: int, hints: Hints) -> Parties:
         if whose == "supplier" and _digits(number) != _digits(parties.texts["supplier_vat_number"]):
             parties.rival_number = number
     return parties
+
+
+def _are_others(numbers: list[tuple[Cell, str, str]], hints: Hints) -> bool:
+    """The company's own invoices bear its number, so one that bears only another's is a purchase."""
+    digits = {_digits(number) for _, number, before in numbers if not pattern("customers").search(before)}
+    return bool(digits) and _digits(hints.company_vat_number or "") not in digits
 
 
 def _digits(text: str) -> str:
@@ -113,7 +123,13 @@ def _is_name(cell: Cell) -> bool:
     if _has_legal_form(cell) and not pattern("mentions").search(lowered(name)) and "@" not in name:
         return True
     is_other = _ADDRESS.search(name) or POSTCODE.search(name) or find_dates(name) or sum_role(name)
-    return not is_other and not cell.text.endswith(":") and not pattern("not_a_name").search(lowered(name))
+    is_other = is_other or (name.endswith((".", "!")) and name.count(" ") > 2)
+    return (
+        not is_other
+        and ":" not in name
+        and not cell.text.endswith(":")
+        and not pattern("not_a_name").search(lowered(name))
+    )
 
 
 def _has_legal_form(cell: Cell) -> bool:
@@ -165,21 +181,25 @@ def _has_address(sheet: Sheet, cell: Cell) -> bool:
 def _heads(sheet: Sheet, heading_row: int, known: list[Cell]) -> list[Cell]:
     """The names that head the blocks of text above the items."""
     taken = {cell for first in (*known, *sheet.labelled("delivery")) for cell in _block(sheet, first)}
-    taken |= {
-        cell for label in sheet.labelled("other") for cell in sheet.after(label)[:1] if cell.is_attached
-    }
+    fields = [cell for cell in sheet.cells if cell.text.endswith(":") or cell.label in _FIELDS]
+    taken |= {cell for label in fields for cell in sheet.values(label)[:1] if _is_near(label, cell)}
     heads = []
     for row in sheet.rows[: heading_row if heading_row > 0 else 20]:
         for cell in row:
             if cell not in taken and not cell.is_attached and _is_name(cell):
                 block = _block(sheet, cell)
                 heads.append(next(filter(_has_legal_form, block[:2]), cell))
-                taken.update(block[:1] if _name(cell) != cell.text else _until_postcode(block))
+                taken.update(block[:1] if _name(cell) != cell.text else _one_address(block))
     return heads
 
 
-def _until_postcode(block: list[Cell]) -> list[Cell]:
-    ends = (index for index, cell in enumerate(block) if index and _has_legal_form(cell) and index > 2)
+def _is_near(label: Cell, value: Cell) -> bool:
+    return value.word.left - label.word.right < 12 * label.height and not _has_legal_form(value)
+
+
+def _one_address(block: list[Cell]) -> list[Cell]:
+    """A second company's name ends the block."""
+    ends = (index for index, cell in enumerate(block) if index > 2 and _has_legal_form(cell))
     return block[: next(ends, len(block))]
 
 
@@ -197,12 +217,18 @@ def _by_position(
 
         def likelihood(cell: Cell) -> tuple[int, float]:
             is_large, is_repeated = sizes[cell] > 1.2 * usual, lowered(_name(cell)) in small_print
-            is_return_address = _name(cell) != cell.text and cell in addressed
-            signs = 2 * (is_large + is_repeated + is_return_address) + (cell in addressed)
-            return signs + (customer is not None and _has_legal_form(cell)), -cell.word.top
+            is_return_address = _name(cell) != cell.text and len(_digits(cell.text)) > 2
+            block = lowered(" ".join(each.text for each in _block(sheet, cell)))
+            is_letterhead = pattern("letterhead").search(block) is not None
+            signs = 2 * (is_large + is_repeated + is_return_address + is_letterhead) + (cell in addressed)
+            return signs + (
+                _has_legal_form(cell) and (customer is not None or cell is heads[0])
+            ), -cell.word.top
 
         supplier = max(heads, key=likelihood, default=None)
-        signed = next((cell for cell in foot if _has_legal_form(cell) and _is_name(cell)), None)
+        signatures = (c for c in foot if _has_legal_form(c) or (c.text.isupper() and _has_address(sheet, c)))
+        signed = next(filter(_is_name, signatures), None)
+        supplier = supplier if supplier and (likelihood(supplier)[0] or not signed) else None
         if signed and (
             not supplier or (not customer and likelihood(supplier)[0] < 2 and len(addressed) == 1)
         ):

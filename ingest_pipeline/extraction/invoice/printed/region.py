@@ -54,6 +54,11 @@ def currency_of(sheet: Sheet) -> str | None:
     return "GBP" if is_british(sheet) and not is_american(sheet) and "$" not in sheet.text else None
 
 
+def likeliest_currency(sheet: Sheet) -> str | None:
+    """What to suggest in the query about a bare dollar sign."""
+    return "USD" if "$" in sheet.text and not _OTHER_DOLLARS.search(sheet.text) else None
+
+
 def _sign(text: str) -> str | None:
     return currency_in(text) or ("$" if "$" in text else "CZK" if "Kč" in text else None)
 

@@ -9,7 +9,7 @@ from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.figures import Found, find_figures, value_reader
 from ingest_pipeline.extraction.invoice.printed.items import Items, read_items, with_nets
 from ingest_pipeline.extraction.invoice.printed.totals import Totals, choose_totals
-from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern
+from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern, sum_words
 from ingest_pipeline.model.invoice import Invoice, VatLine
 from ingest_pipeline.model.vat import SIMPLIFIED_LIMIT_MINOR, uk_vat_number, vat_within
 
@@ -25,6 +25,15 @@ class Sums:
     items: Items
     sign: int
     sterling_vat: int | None
+    unread_vat: bool  # there is a label for it among the totals, with no amount
+
+    @property
+    def is_uncorroborated(self) -> bool:
+        """A net that is only the gross less the VAT proves nothing."""
+        totals = self.totals
+        is_shown = "net_minor" in totals.sources or self.items.amounts or totals.rates
+        repeats = sum(each.minor in (totals.gross, totals.net) for each in self.found.figures)
+        return totals.vat is not None and not is_shown and repeats < 2
 
     @property
     def is_sound(self) -> bool:
@@ -49,11 +58,20 @@ def read_sums(sheet: Sheet, currency: str | None) -> Sums:
     if sign < 0:
         _turn_over(found)
     totals = choose_totals(found.figures)
-    items = read_items(found, totals, lambda cell: sign * (value(cell) or 0))
+    items = read_items(found, totals, lambda cell: (minor := value(cell)) and sign * minor)
     sterling = [abs(each.minor) for each in converted if each.role == "vat" and each.currency == "GBP"]
     if currency != "GBP" and totals.vat and not sterling:
         sterling = [amount_parser()(text) or 0 for text in _STERLING_VAT.findall(sheet.text)]
-    return Sums(found, totals, items, sign, sterling[-1] if sterling else None)
+    unread_vat = totals.vat is None and _has_vat_label(sheet, items)
+    return Sums(found, totals, items, sign, sterling[-1] if sterling else None, unread_vat)
+
+
+def _has_vat_label(sheet: Sheet, items: Items) -> bool:
+    """Whether `VAT` stands alone under the lines, and is not followed by words such as `exempt`."""
+    rows = sheet.rows[items.cells[-1].row + 1 :] if items.cells else []
+    return any(
+        sum_words(row[-1].text) - {"total", "amount"} == {"tax"} and "%" not in row[-1].text for row in rows
+    )
 
 
 def _turn_over(found: Found) -> None:

@@ -5,7 +5,7 @@ are handed on as printed, for validation to refuse.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from ingest_pipeline.extraction.invoice.printed.figures import TOTALS, Figure
@@ -106,7 +106,7 @@ def adjustments(figures: list[Figure], after: int, before: int) -> list[int]:
     return [
         -abs(each.minor) if each.role == "discount" else each.minor
         for each in figures
-        if after < each.row < before and each.role in (None, "discount")
+        if after < each.row < before and each.role in (None, "discount") and each.label
     ]
 
 
@@ -123,10 +123,14 @@ def _reading(figures: list[Figure], gross: Figure, vat: int | None, source: Figu
     if not bases:
         return totals
     base = next((each for each in reversed(bases) if each.minor == net and each.role == "net"), bases[-1])
+    if base.is_in_column and len(bases) > 1 and base.rate is None and base.minor != net:
+        return replace(totals, net=base.minor)
     if base.minor != net and base.before[-1:] == (net,) and base.minor == vat:
         return totals
     changes = adjustments(_in_column_of(gross, figures), base.row, gross.row)
-    meanings = {*accumulate(changes, initial=base.minor), sum(each.minor for each in bases)}
+    meanings = {base.minor, base.minor + sum(changes), sum(each.minor for each in bases)}
+    if source:  # what follows the VAT may be only a note
+        meanings.add(base.minor + sum(adjustments(figures, base.row, source.row)))
     totals.sources["net_minor"] = base
     includes_vat = base.role != "net" and gross.minor in meanings
     if net not in meanings and not includes_vat:
@@ -145,17 +149,16 @@ def _rates(figures: list[Figure], totals: Totals) -> tuple[VatLine, ...]:
     """The net and VAT at each rate, where the page accounts for all of the VAT that way."""
     lines: dict[object, VatLine] = {}
     for each in figures:
-        if each.rate is None or each.role not in ("vat", None):
-            continue
-        line = _vat_line(each)
+        line = _vat_line(each) if each.rate is not None and each.role in ("vat", None) else None
         if line and (each.rate not in lines or line.net_minor is not None):
             lines[each.rate] = line
     found = list(lines.values())
     if not found or totals.vat is None or sum(line.vat_minor or 0 for line in found) != totals.vat:
         return ()
-    if all(line.net_minor is not None for line in found):
-        if sum(line.net_minor or 0 for line in found) == totals.net:
-            return tuple(found)
+    if totals.net is not None and all(line.net_minor is not None for line in found):
+        untaxed = totals.net - sum(line.net_minor or 0 for line in found)
+        if untaxed >= 0:
+            return (*found, VatLine(None, untaxed, 0)) if untaxed else tuple(found)
     return tuple(VatLine(line.rate, None, line.vat_minor, line.place) for line in found)
 
 

@@ -78,7 +78,7 @@ def sum_words(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def sum_role(text: str) -> str | None:
-    """What an amount with this label is: net, subtotal, vat, gross, total, due, paid or discount."""
+    """What an amount with this label is: net, subtotal, vat, gross, total, due, paid, discount or aside."""
     if len(text) > _LONGEST_LABEL:
         return None
     words = sum_words(text)
@@ -89,7 +89,9 @@ def sum_role(text: str) -> str | None:
         words = sum_words(re.sub(r"\(.*\)", "", text))
     if "unknown" in words:
         opening = sum_words(re.sub(r"^[\W\d]+", "", text).partition(" ")[0])
-        return "vat" if opening == {"tax"} and "%" in text else None
+        if opening == {"tax"} and "%" in text:
+            return "vat"
+        return "aside" if opening == {"total"} else None
     return _role(words)
 
 
