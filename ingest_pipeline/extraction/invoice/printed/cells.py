@@ -22,7 +22,7 @@ AMOUNT = re.compile(
     rf"(?<![^ :=])(?:{_SIGN} ?)?\(?(?:(?:{UNIT}) ?){{0,2}}{_SIGN}?\(?(?:{_NUMBER})\)?"
     rf"(?: ?(?:{UNIT})(?! ?-?\d))?\)?-?(?: ?CR)?(?![^ ])(?! %)"
 )
-_MONEY = re.compile(rf"[.,]\d\d(?!\d)|{UNIT}")
+_MONEY = re.compile(rf"[.,]\d\d(?![.,]?\d)|{UNIT}")
 _DIGIT = re.compile(r"\d").search
 _NEXT_LABEL = re.compile(r"(?<= )[A-Z][\w .#/]{1,28}:")
 
@@ -155,11 +155,12 @@ def _leading_label(text: str) -> tuple[str, int] | None:
     rest = text[gap.end() :]
     if not rest:
         return kind, len(text)
-    if _MONEY.search(rest) and AMOUNT.fullmatch(text[end:].strip(" :")):
+    if not kind.endswith("number") and _MONEY.search(rest) and AMOUNT.fullmatch(text[end:].strip(" :")):
         return None
     is_parted = " " in gap[0] or ":" in gap[0] or text[end - 1] == "#" or (end > 7 and rest[0].isdigit())
     is_value = ":" in gap[0] or _DIGIT(rest.partition(" ")[0]) or _opening_date(rest)
-    is_value = is_value or (kind in TITLES and (label_at_start(rest[:9]) or ("",))[0] == "bare_number")
+    if kind in TITLES:
+        is_value = is_value or rest[0] == "(" or (label_at_start(rest[:9]) or ("",))[0] == "bare_number"
     is_party = kind in ("customer", "supplier") and text[:end].lower().endswith((" to", " by"))
     is_heading = " " in text[:end] and (more := label_at_start(rest[:60])) and " " in rest[: more[1]]
     return (kind, gap.end()) if is_parted and (is_value or is_party or is_heading) else None

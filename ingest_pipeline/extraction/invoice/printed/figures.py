@@ -53,6 +53,7 @@ def value_reader(sheet: Sheet, currency: str | None) -> Value:
 
     def value(cell: Cell) -> int | None:
         text = re.sub(r"^[A-Z]{3} ?(?=[$£€])", "", cell.text)
+        text = text if "(" in text else text.rstrip(")")  # as in `VAT (20% on 60.00)`
         minor = usual(text)
         minor = other(text) if minor is None and re.search(r"[.,]\d\d(?!\d)", text) else minor
         return -abs(minor) if minor and text.endswith("CR") else minor
@@ -123,19 +124,27 @@ def _beside(sheet: Sheet, row: list[Cell], value: Value) -> Iterator[Figure]:
     for cell in (*row, None):
         if cell and cell.is_amount and (minor := value(cell)) is not None:
             run.append((cell, minor))
-        elif cell and not sum_words(cell.text) - {"filler"} and (label or run) and len(cell.text) < 9:
+        elif (
+            cell and not sum_words(cell.text) - {"filler"} and (run or sum_role(label)) and len(cell.text) < 9
+        ):
             rate = rate_in(cell.text) if "%" in cell.text else rate
             label += "" if run else f" {cell.text}"
         else:
             if run and run[-1][0].is_money and row[0].row:
                 label = _wrapped(sheet, label, run[0][0])
                 rate = rate_in(label) if rate is None else rate
-            if run and (run[-1][0].is_money or sum_role(label) in _CLOSING):
+            if run and (
+                run[-1][0].is_money or (sum_role(label) in _CLOSING and not _is_a_reference(run[-1][0]))
+            ):
                 before = tuple(minor for _, minor in run[:-1])
                 yield Figure(sum_role(label), label, *run[-1], before, rate)
             if cell:
                 label = f"{label} {cell.text}" if cell.is_attached and not run else cell.text
                 rate, run = rate_in(label), []
+
+
+def _is_a_reference(cell: Cell) -> bool:
+    return cell.text.isdigit() and len(cell.text) > 6
 
 
 def _wrapped(sheet: Sheet, label: str, amount: Cell) -> str:

@@ -68,7 +68,9 @@ def is_titled(sheet: Sheet) -> bool:
     """Whether the page says that it is an invoice, a credit note or a receipt."""
     if sheet.labelled("number", "credit_number") or any(cell.label in TITLES for cell in titles(sheet)):
         return True
-    return bool(sheet.labelled("date", "receipt_number")) and pattern("mentions").search(sheet.lower) is not None
+    return (
+        bool(sheet.labelled("date", "receipt_number")) and pattern("mentions").search(sheet.lower) is not None
+    )
 
 
 def number_of(sheet: Sheet) -> tuple[Cell, str] | None:

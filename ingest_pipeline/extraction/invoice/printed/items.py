@@ -45,7 +45,8 @@ def read_items(found: Found, totals: Totals, value: Value) -> Items:
     cells = columns[0]
     amounts = [value(cell) or 0 for cell in cells]
     # Lines that come to a printed subtotal are right, whatever else lies between it and the total.
-    subtotals = {each.minor for each in found.figures if each.role in ("subtotal", "total", "net")}
+    above = [each for each in found.figures if each.row <= gross.row]
+    subtotals = {each.minor for each in above if each.role in ("subtotal", "total", "net")}
     if sum(amounts) in subtotals or not _is_whole(found, cells, value):
         return Items((), cells, description)
     return Items((*amounts, *changes), cells, description)

@@ -50,7 +50,7 @@ def _gross(figures: list[Figure]) -> Figure | None:
     totals = _having(figures, *TOTALS)
     dues = _having(figures, "due")
     if not totals:
-        return _due_before_payments(figures, dues)
+        return _due_before_payments(figures, dues) or _unnamed_gross(figures)
     if named := [each for each in totals if each.role == "gross"]:
         totals = [each for each in named if each.cell.page == named[0].cell.page]
     # A summary of VAT ends with a total of its own, which may be of the net or the VAT alone.
@@ -75,6 +75,16 @@ def _due_before_payments(figures: list[Figure], dues: list[Figure]) -> Figure | 
     sums = [each.row for each in figures if each.role in ("net", "subtotal", "vat")]
     clean = [due for due in dues if not paid or (sums and sums[0] <= due.row < paid[0])]
     return next((due for due in clean if sums and due.row >= sums[0]), clean[-1] if clean else None)
+
+
+def _unnamed_gross(figures: list[Figure]) -> Figure | None:
+    """With no plain total: `Total for May`, or what was paid with what is left, for the net and VAT to prove."""
+    if asides := [each for each in figures if each.role == "aside" and each.cell.is_money]:
+        return asides[-1]
+    sums = [each.row for each in figures if each.role in ("net", "subtotal")]
+    after = [each for each in figures if sums and each.row > sums[0]]
+    parts = [*_having(after, "paid"), *_having(after, "due")[-1:]]
+    return replace(parts[0], minor=sum(abs(each.minor) for each in parts), before=()) if parts else None
 
 
 def _vat_options(figures: list[Figure], gross: Figure) -> Iterator[tuple[int | None, Figure | None]]:
@@ -113,13 +123,7 @@ def adjustments(figures: list[Figure], after: int, before: int) -> list[int]:
 def _reading(figures: list[Figure], gross: Figure, vat: int | None, source: Figure | None) -> Totals:
     net = gross.minor - (vat or 0)
     totals = Totals(gross.minor, net, vat, {"gross_minor": gross} | ({"vat_minor": source} if source else {}))
-    earlier = [
-        each for each in _having(figures, "total") if each.row < gross.row and each.minor != gross.minor
-    ]
-    named = _having(figures, "net")
-    subtotals = _having(figures, "subtotal")
-    bases = named if named and not (named[0].is_in_column and subtotals) else subtotals or earlier
-    bases = [each for each in bases if each.row <= gross.row] or bases
+    bases = _bases([each for each in figures if each.row <= gross.row], gross) or _bases(figures, gross)
     if not bases:
         return totals
     base = next((each for each in reversed(bases) if each.minor == net and each.role == "net"), bases[-1])
@@ -136,6 +140,15 @@ def _reading(figures: list[Figure], gross: Figure, vat: int | None, source: Figu
     if net not in meanings and not includes_vat:
         totals.net = base.minor + sum(changes)
     return totals
+
+
+def _bases(figures: list[Figure], gross: Figure) -> list[Figure]:
+    """The figures that the net is, or is worked from."""
+    named, subtotals = _having(figures, "net"), _having(figures, "subtotal")
+    if named and not (named[0].is_in_column and subtotals and not subtotals[0].is_in_column):
+        return named
+    totals = _having(figures, "total")
+    return subtotals or [each for each in totals if each.row <= gross.row and each.minor != gross.minor]
 
 
 def _in_column_of(gross: Figure, figures: list[Figure]) -> list[Figure]:

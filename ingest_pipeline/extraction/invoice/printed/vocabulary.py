@@ -72,7 +72,7 @@ def sum_words(text: str) -> frozenset[str]:
     """The keys of [sums] that the text's words are under, and "unknown" for any other word."""
     for day in find_dates(text):
         text = text.replace(day, "")
-    words = _LETTERS(lowered(_CURRENCY.sub(" ", text)).replace("v.a.t", "vat").replace("t.v.a", "tva"))
+    words = _LETTERS(lowered(_CURRENCY.sub(" ", text)).replace("v.a.t", "vat").replace("no vat", "vat"))
     return frozenset(_SUMS.get(word, "unknown") for word in words)
 
 
@@ -82,9 +82,10 @@ def sum_role(text: str) -> str | None:
     if len(text) > _LONGEST_LABEL:
         return None
     words = sum_words(text)
-    for role in ("paid", "discount"):
-        if role in words and not words & {"due" if role == "paid" and "unknown" not in words else "", "net"}:
-            return "subtotal" if role == "discount" and {"with", "total"} <= words else role
+    if "earlier" in words or ("paid" in words and ("due" not in words or "unknown" in words)):
+        return "paid"
+    if "discount" in words and "net" not in words:
+        return "subtotal" if {"with", "total"} <= words else "discount"
     if "unknown" in words:
         words = sum_words(re.sub(r"\(.*\)", "", text))
     if "unknown" in words:
