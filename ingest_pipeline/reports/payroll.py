@@ -69,7 +69,7 @@ def _year(tax_year: str, papers: Sequence[Paper[Payslip]], is_own: bool) -> PayY
 
 
 def _pays(slips: Iterable[Payslip]) -> Iterator[Pay]:
-    """A vest bears tax at the year-to-date rate: as the payslip states it, or else from the payslips so far."""
+    """A vest bears tax at the year-to-date rate: as stated, or else from the payslips so far."""
     tax_so_far = taxable_so_far = 0
     for slip in slips:
         tax = slip.sum_of("tax_minor")

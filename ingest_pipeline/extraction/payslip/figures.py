@@ -32,6 +32,7 @@ class Block:
     """Figures that stand one under another, with the kind of heading over them if there is one."""
 
     heading: str | None
+    first: Word
     last: Word
     page: int
     figures: list["Figure"] = field(default_factory=list)
@@ -63,12 +64,12 @@ def blocks_of(rows: Sequence[Row]) -> list[Block]:
     for page, line in rows:
         items, texts = _items(line)
         for item in items:
-            _file(item if item.label else _labelled_above(item, above), page, blocks, columns)
+            _file(_labelled_above(item, above), page, blocks, columns)
         headings = [(text, kind) for text in texts if (kind := meaning("headings", text.text))]
         if headings:
             columns.append(headings)
             blocks += [
-                Block(kind, text, page) for text, kind in headings if kind not in ("amount", "quantity")
+                Block(kind, text, text, page) for text, kind in headings if kind not in ("amount", "quantity")
             ]
         above = texts or ([] if items else above)
     return [block for block in blocks if block.figures]
@@ -99,11 +100,16 @@ def _items(line: TextLine) -> tuple[list[_Item], list[Word]]:
 
 
 def _labelled_above(item: _Item, above: list[Word]) -> _Item:
+    """In a row of boxes, the words to the left of an amount are the value of the box before."""
+    if own := item.label:
+        is_a_value = any(overlap(text, own) > 0 and meaning("details", text.text) for text in above)
+        if not is_a_value or figure_meaning(own.text)[0] or len(item.values) > 1:
+            return item
     value = item.values[0]
     height = value.bottom - value.top
     near = [text for text in above if overlap(text, value) > -height and value.top - text.bottom < 2 * height]
     label = max(near, key=lambda text: overlap(text, value), default=None)
-    if label is None or not figure_meaning(label.text)[0]:
+    if label is None or not figure_meaning(label.text)[0] or (own and meaning("headings", label.text)):
         return item
     return _Item(value._replace(text=label.text, left=min(label.left, value.left)), item.values)
 
@@ -112,14 +118,14 @@ def _file(item: _Item, page: int, blocks: list[Block], columns: list[list[tuple[
     extent = item.extent
     block = _block_over(extent, page, blocks) if item.label else None
     if block is None:
-        blocks.append(block := Block(None, extent, page))
+        blocks.append(block := Block(None, extent, extent, page))
     block.last = extent
     label = item.label.text.strip(" :") if item.label else ""
     role, is_to_date = figure_meaning(label)
-    if role is None and re.search(r"\b(?:ER|Er)s?\)?$", label):
-        role = "employer_pension"
     kinds = _column_kinds(item, columns)
     amounts = [(value, kind) for value, kind in zip(item.values, kinds, strict=True) if kind != "quantity"]
+    if block.heading == "to_date" and not any(kinds):  # it has no units or rates, so more is another panel's
+        amounts = amounts[:1]
     by_period = {
         is_to_date or kind == "to_date" or (kind is None and block.heading == "to_date"): value
         for value, kind in amounts
@@ -138,8 +144,7 @@ def _block_over(extent: Word, page: int, blocks: list[Block]) -> Block | None:
         block
         for block in blocks
         if block.page == page
-        and overlap(block.last, extent) > 0
-        and block.last.top < extent.top
+        and (overlap(block.last, extent) > 0 or (block.heading and overlap(block.first, extent) > 0))
         and extent.top - block.last.bottom < (reach if block.figures else 1.5 * reach)
     ]
     if not near:

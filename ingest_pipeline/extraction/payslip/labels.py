@@ -7,6 +7,7 @@ from importlib.resources import files
 
 _LONGEST = 80
 _NOT_LETTERS = re.compile(r"[^a-z]+")
+_EMPLOYERS = re.compile(r"(?i)(?<![\w'’])er'?s?\b")  # as in a pension provider's name, then "- ER"
 
 
 @cache
@@ -33,4 +34,6 @@ def figure_meaning(label: str) -> tuple[str | None, bool]:
     plain, to_date = marks["to_date"].subn("", letters(label))
     if to_date and re.search(r"(?i)\bltd\b", label):
         plain, to_date = letters(label), 0
-    return meaning("figures", marks["this_period"].sub("", plain)), bool(to_date)
+    role = meaning("figures", marks["this_period"].sub("", plain))
+    is_employers = role in (None, "pension_employee") and _EMPLOYERS.search(label)
+    return "employer_pension" if is_employers else role, bool(to_date)

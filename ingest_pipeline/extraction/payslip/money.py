@@ -38,11 +38,12 @@ class Money:
 
     def _sort(self, block: Block, blocks: Sequence[Block]) -> None:
         side = _SIDES.get(block.heading) or self._unheaded_side(block, blocks)
+        earlier = {each: _sum(lines) for each, lines in self.lines.items()}
         for figure in block.figures:
             role = figure.role
             if block.heading == "employer":
                 role = _EMPLOYERS_OWN.get(role, role if role in _EMPLOYER else "aside")
-            elif role == "total" and side:
+            elif role == "total" and side and not _is_subtotal(figure, self.lines[side], earlier[side]):
                 role = "gross" if side == "payment" else "total_deductions"
             is_deduction = role in _STATUTORY or (role == "pension_employee" and figure.minor > 0)
             if side and is_deduction and not figure.to_date and (role in _STATUTORY or not block.heading):
@@ -59,7 +60,7 @@ class Money:
     def _unheaded_side(self, block: Block, blocks: Sequence[Block]) -> PaySide | None:
         """The side that a block's first lines are on, going by their labels. None for a summary."""
         roles = [figure.role for figure in block.figures if not figure.to_date]
-        known = {figure.role for lines in self.lines.values() for figure in lines}
+        known = {figure.role for lines in self.lines.values() for figure in lines if figure.minor > 0}
         if block.heading not in (None, "summary") or not roles or known & set(roles) & {*_DEDUCTED, "salary"}:
             return None
         if roles[0] in _DEDUCTED:
@@ -146,6 +147,12 @@ class Money:
 
 def _sum(figures: Sequence[Figure]) -> int:
     return sum(figure.minor for figure in figures)
+
+
+def _is_subtotal(total: Figure, lines: Sequence[Figure], earlier: int) -> bool:
+    """Of one block of deductions, where another may hold more."""
+    is_of_deductions = any(line.role in _DEDUCTED for line in lines)
+    return is_of_deductions and not total.to_date and total.minor == _sum(lines) - earlier
 
 
 def _top(block: Block) -> float | None:

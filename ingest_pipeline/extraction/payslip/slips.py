@@ -16,10 +16,9 @@ from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.reading.layout import lines_of
 
-_SIGNS = re.compile(
-    r"(?i)pay ?(?:slip|advice)|tax ?code|national ?insurance|\bPAYE\b|net ?pay\b|gross ?pay\b"
-)
-_HINT = re.compile(r"(?i)pay|tax|net")
+_SIGN = re.compile(r"(?i)pay ?(?:slip|advice)|tax ?code|national ?ins|\bPAYE\b|(?:net|gross|home) ?pay\b")
+_OTHER_KIND = re.compile(r"(?i)invoice|end of year certificate|\bP32\b|payroll summary")
+_MOST_DATED_LINES = 10  # a page with more is a list of transactions
 # Each stands once on a payslip, and in the same spot on the next.
 _ANCHORS = (NI_NUMBER, re.compile(r"(?i)tax ?code"), re.compile(r"(?i)pay(?:ment)? ?date"))
 _MOST_WORDS = 1500  # a page with more is some other document
@@ -28,18 +27,20 @@ _MOST_PAGES = 2
 
 def is_payslip(page: Page) -> bool:
     """It speaks of pay, and labels amounts as only a payslip does. A bank line may name PAYE too."""
-    if len(page.words) > _MOST_WORDS or not _HINT.search(" ".join([word.text for word in page.words])):
+    if len(page.words) > _MOST_WORDS or not re.search(
+        "(?i)pay", " ".join([word.text for word in page.words])
+    ):
         return False
     rows = _rows(page)
     text = "\n".join(row.line.text for row in rows)
-    signs = {sign.lower().replace(" ", "") for sign in _SIGNS.findall(text)}
-    if not signs or len(signs) + bool(NI_NUMBER.search(text)) < 2:
+    if not _SIGN.search(text) or _OTHER_KIND.search(text):
+        return False
+    if sum(bool(find_dates(row.line.text)) for row in rows) > _MOST_DATED_LINES:
         return False
     blocks = blocks_of(rows)
     roles = {figure.role for block in blocks for figure in block.figures}
-    if {"payments", "deductions"} & {block.heading for block in blocks}:
-        roles.add("gross")
-    return len(roles & {"gross", "net", "tax", "ni"}) >= 2 and bool(roles & {"gross", "net", "taxable_pay"})
+    has_pay = roles & {"gross", "taxable_pay"} or any(block.heading == "payments" for block in blocks)
+    return bool(has_pay and roles & {"net", "tax", "ni"}) or roles >= {"salary", "net", "tax", "ni"}
 
 
 def read_payslips(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
