@@ -55,6 +55,16 @@ def test_a_page_is_read_whichever_way_it_lies(degrees):
     assert lines(read(sheet().rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=255))) == LINES
 
 
+def test_a_tightly_ruled_table_is_not_taken_to_lie_sideways():
+    image = Image.new("L", (900, 420), 255)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(26)
+    for top in range(30, 390, 30):
+        draw.rectangle((40, top, 860, top + 30), outline=0)
+        draw.text((60, top), LINES[2], fill=0, font=font)
+    width, height = straightened(image).size
+    assert width > height
+
+
 def test_a_photo_is_flattened():
     corners = np.float32([[0, 0], [960, 0], [960, 400], [0, 400]])
     seen = np.float32([[150, 90], [1040, 140], [1110, 560], [70, 500]])
@@ -76,10 +86,10 @@ def test_a_blot_is_told_from_a_blank_a_speck_and_a_rule():
     assert page.are_inked(boxes) == [True, False, False, False]
 
 
-def test_a_day_keeps_its_ending():
+def test_a_day_or_month_read_in_two_is_put_together():
     image = sheet()
-    ImageDraw.Draw(image).text((60, 345), "From 1 st April", fill=0, font=ImageFont.load_default(26))
-    assert lines(read(image))[-1] == "From 1st April"
+    ImageDraw.Draw(image).text((60, 345), "From 1 st Augus t", fill=0, font=ImageFont.load_default(26))
+    assert lines(read(image))[-1] == "From 1st August"
 
 
 def test_a_page_is_read_without_tesseract(monkeypatch):

@@ -27,6 +27,9 @@ _POOR_PAGE = 0.35  # the share of cells that an engine is unsure of
 _MOST_CELLS = 2_000  # more is a picture or a pattern, not print
 _TILL_ROLL = 1.7  # height to width; US legal paper is 1.65
 _LEGIBLE = 0.5
+_PART_OF_DATE = re.compile(
+    r"[23]?1st|11th|(?i:january|february|march|april|june|july|august|september|october|november|december)"
+)
 _INK = 60  # how much darker than the paper
 _INKED = 0.2  # the share of a box
 # A page is kept without its noise, which would make it several times larger.
@@ -100,15 +103,15 @@ def _words(sheet: Sheet, readings: dict[Cell, rapid.Reading]) -> list[Word]:
         if len(reading.text) > 2 or reading.confidence > _LEGIBLE:
             top, bottom = type_lines(sheet.clean, cell)
             spelt = (Word(_spelt(word.text), word.left, top, word.right, bottom) for word in reading.words)
-            words += _with_whole_ordinals(spelt)
+            words += _rejoined(spelt)
     return words
 
 
-def _with_whole_ordinals(words: Iterable[Word]) -> list[Word]:
-    """A narrow 1 stands so far from its "st" that it is read as a word."""
+def _rejoined(words: Iterable[Word]) -> list[Word]:
+    """A narrow character stands so far from the next that 1st or August can be read as two words."""
     whole: list[Word] = []
     for word in words:
-        if whole and word.text in ("st", "th") and re.fullmatch(r"\d?1", whole[-1].text):
+        if whole and word.text.isalpha() and _PART_OF_DATE.fullmatch(whole[-1].text + word.text):
             whole[-1] = whole[-1]._replace(text=whole[-1].text + word.text, right=word.right)
         else:
             whole.append(word)

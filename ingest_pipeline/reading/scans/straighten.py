@@ -25,6 +25,7 @@ _SURVEY_PIXELS = 2_200_000  # A4 at 150 dpi, which is enough to measure the prin
 _LETTER = 19  # pixels: larger print takes longer and is read no better
 _MOST_SKEW = 20  # degrees
 _FEWEST_LETTERS = 12
+_LONGEST_WORD = 15  # in heights of a letter
 
 
 class Sheet(NamedTuple):
@@ -98,8 +99,12 @@ def _is_sideways(ink: Pixels, marks: Marks) -> bool:
     """Letters stand closer than lines do, so a smear along the lines leaves fewer blots."""
     if len(marks) < _FEWEST_LETTERS:
         return False
-    gap = 0.45 * letter_height(marks)
-    across, down = (len(marks_in(cv2.dilate(ink, shape))) for shape in (block(gap, 1), block(1, gap)))
+    letter = letter_height(marks)
+    # A table's rules would join all the letters that are smeared into them.
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(ink)
+    letters = ink * (boxes[:, 2:4].max(1) < _LONGEST_WORD * letter)[labels]
+    smears = block(0.45 * letter, 1), block(1, 0.45 * letter)
+    across, down = (len(marks_in(cv2.dilate(letters, smear))) for smear in smears)
     return down < across
 
 
