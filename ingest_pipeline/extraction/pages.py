@@ -33,7 +33,7 @@ def read_image(source: Source, hints: Hints) -> list[Extraction]:
 
 
 class _Watched:
-    """A statement's text pages are read once and not kept. Anything else may be looked at again, and is held."""
+    """A statement's text pages are read once and not kept. Any other pages are held, to look at again."""
 
     def __init__(self, read: Callable[[], Iterable[Page]]) -> None:
         self._read = read

@@ -207,3 +207,107 @@ def test_a_scanned_total_is_mended_only_with_what_was_read():
 @pytest.mark.parametrize(("right", "wrong", "field"), [("1001", "1007", "number"), ("03/", "08/", "date")])
 def test_two_readings_of_a_scan_must_agree(right, wrong, field):
     assert [query.fields for query in scanned(typed().replace(right, wrong), typed()).queries] == [(field,)]
+
+
+SUBSCRIPTION = """
+Invoice
+Invoice number   AB12CD34-0007
+Date of issue    April 3, 2025
+Date due         April 3, 2025
+
+Sample Cloud, Inc.                 Bill to
+1 Specimen Way                     Example Ltd
+Sampleville, California 90000      2 Sample Street
+United States                      Exampleton EX1 2MP
+GB VAT GB123456782                 GB VAT GB123456727
+
+$120.00 USD due April 3, 2025
+
+Description                        Qty   Unit price    Tax     Amount
+Team plan                            1      $100.00    20%    $100.00
+Apr 3 - May 3, 2025
+
+                    Subtotal                                  $100.00
+                    Total excluding tax                       $100.00
+                    VAT - United Kingdom (20% on $100.00)      $20.00
+                                                             (£15.50)
+                    Total                                     $120.00
+                    Amount due                            $120.00 USD
+"""
+MARKETPLACE = """
+                                       Invoice
+                                       Paid
+                                       Sold by Sample Traders Ltd
+                                       VAT # GB123456782
+
+EXAMPLE LTD                            Invoice date / Delivery date   03.04.2025
+2 SAMPLE STREET                        Invoice #                      AB12CD34-0007
+EXAMPLETON, EX1 2MP                    Total payable                  £120.00
+
+Billing address         Delivery address        Sold by
+Example Ltd             Example Ltd             Sample Traders Ltd
+2 Sample Street         2 Sample Street         1 Specimen Road
+
+Description          Qty   Unit price    VAT rate   Unit price    Item subtotal
+                           (excl. VAT)              (incl. VAT)     (incl. VAT)
+Desk lamp              2       £48.00         20%       £57.60          £115.20
+Shipping Charges                £4.00                    £4.80            £4.80
+
+                               Invoice total                            £120.00
+                               VAT rate      Item subtotal         VAT subtotal
+                                               (excl. VAT)
+                               20%                 £100.00               £20.00
+                               Total               £100.00               £20.00
+"""
+WITH_A_SLIP = """
+TAX INVOICE                    Invoice Date        Sample Supplies Ltd
+                               3 Apr 2025          1 Specimen Road
+    Example Ltd                                    SA9 9ZZ
+    2 Sample Street            Invoice Number
+    EX1 2MP                    AB12CD34-0007
+
+                               VAT Number
+                               123456782
+
+Description            Quantity    Unit Price      VAT     Amount GBP
+Balance of design fee      1.00        100.00      20%         100.00
+                                              Subtotal         100.00
+                                         TOTAL VAT 20%          20.00
+                                             TOTAL GBP         120.00
+Due Date: 3 May 2025
+Please pay into our current account, 00-00-00 12345678
+
+PAYMENT ADVICE                 Customer            Example Ltd
+To: Sample Supplies Ltd        Invoice Number      AB12CD34-0007
+    1 Specimen Road            Amount Due          120.00
+"""
+LETTER = """
+Sample Supplies Ltd
+1 Specimen Road, Sampleford SA9 9ZZ
+
+Example Ltd
+2 Sample Street
+EX1 2MP
+
+3rd April 2025
+
+INVOICE No. AB12CD34-0007
+
+To preparing the accounts for the year               £80.00
+To filing the return                                 £20.00
+                                                    £100.00
+V.A.T. @ 20%                                         £20.00
+TOTAL NOW DUE                                       £120.00
+
+V.A.T. Reg. No. 123 4567 82
+"""
+
+
+@pytest.mark.parametrize("text", [SUBSCRIPTION, MARKETPLACE, WITH_A_SLIP, LETTER], ids=range(4))
+def test_common_layouts(text):
+    invoice = read(text)
+    assert (figures(invoice), codes(invoice)) == ((10000, 2000, 12000), set())
+    assert (invoice.number, invoice.date) == ("AB12CD34-0007", date(2025, 4, 3))
+    assert (invoice.supplier[:6], invoice.customer.lower()) == ("Sample", "example ltd")
+    assert invoice.supports_vat_claim
+    assert invoice.supplier_vat_number.endswith("123456782")

@@ -158,7 +158,7 @@ def _leading_label(text: str) -> tuple[str, int] | None:
     if not kind.endswith("number") and _MONEY.search(rest) and AMOUNT.fullmatch(text[end:].strip(" :")):
         return None
     is_parted = " " in gap[0] or ":" in gap[0] or text[end - 1] == "#" or (end > 7 and rest[0].isdigit())
-    is_value = ":" in gap[0] or _DIGIT(rest.partition(" ")[0]) or _opening_date(rest)
+    is_value = bool(":" in gap[0] or _DIGIT(rest.partition(" ")[0]) or _opening_date(rest))
     if kind in TITLES:
         is_value = is_value or rest[0] == "(" or (label_at_start(rest[:9]) or ("",))[0] == "bare_number"
     is_party = kind in ("customer", "supplier") and text[:end].lower().endswith((" to", " by"))
@@ -180,9 +180,9 @@ def _value_length(text: str, *, is_labelled: bool) -> int:
             return gap.end()
     if ":" in text:
         for start in (space.end() for space in re.finditer(" ", text[:200])):
-            if _NEXT_LABEL.match(text, start) and (found := label_at_start(text[start : start + 60])):
-                if found[0] in ("number", "date", "due_date", "tax_point"):
-                    return start
+            found = _NEXT_LABEL.match(text, start) and label_at_start(text[start : start + 60])
+            if found and found[0] in ("number", "date", "due_date", "tax_point"):
+                return start
     return _before_amounts(text) if _MONEY.search(text) else len(text)
 
 

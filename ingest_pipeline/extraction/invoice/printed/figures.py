@@ -83,7 +83,7 @@ def find_figures(sheet: Sheet, value: Value) -> Found:
             continue
         found.figures += [*beside, *under]
         roles = {each.role for each in (*closing, *under)}
-        is_totalled = is_totalled or (bool(found.items) and "vat" in roles)
+        is_totalled = is_totalled or (bool(found.items) and not roles.isdisjoint(("vat", *TOTALS)))
         is_in_table = is_in_table and roles == {"subtotal"} and _ends_a_section(sheet, row)
     found.figures.sort(key=lambda figure: figure.row)
     return found
@@ -157,7 +157,8 @@ def _wrapped(sheet: Sheet, label: str, amount: Cell) -> str:
     is_lone = len(sheet.rows[amount.row]) == 1 or not own - {"filler"}
     if "unknown" in words or not sum_role(above.text) or not (is_lone or words == {"sub"}):
         return label
-    return label if _is_heading(sheet.rows[above.row]) else f"{above.text} {label}".strip()
+    is_a_column = len(sheet.rows[above.row]) > 2 and _is_heading(sheet.rows[above.row])
+    return label if is_a_column else f"{above.text} {label}".strip()
 
 
 def _under(sheet: Sheet, row: list[Cell], value: Value, is_in_table: bool) -> Iterator[Figure]:
@@ -177,7 +178,7 @@ def _under(sheet: Sheet, row: list[Cell], value: Value, is_in_table: bool) -> It
         while cell and cell.is_money and (minor := value(cell)) is not None:
             others = [each for each in sheet.rows[cell.row] if each.word.left < cell.word.left]
             is_an_item = is_in_table and any(len(each.text) > 8 and not each.is_amount for each in others)
-            if len(labels) == 1 and others and (is_in_table or sum_role(others[-1].text)) or is_an_item:
+            if (len(labels) == 1 and others and (is_in_table or sum_role(others[-1].text))) or is_an_item:
                 break
             rate = rate_in(" ".join([label.text, *(each.text for each in others)]))
             amounts = tuple(value(each) or 0 for each in others if each.is_money)

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from ingest_pipeline.extraction.dates import find_dates
 from ingest_pipeline.extraction.invoice.printed.cells import TITLES, Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.vocabulary import EVIDENCE, evidence_named, pattern
-
 from ingest_pipeline.model.page import Word
-
 
 STATEMENT = "a supplier's statement"
 _NUMBER = re.compile(r"[#:]? ?((?:[A-Z]{1,4}[ -])?\w(?:[\w/.-]*\w)?(?: ?[/-] ?\w*\d\w*| \d+(?= |$))*)")

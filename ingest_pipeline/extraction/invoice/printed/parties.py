@@ -75,7 +75,7 @@ def _digits(text: str) -> str:
 
 def _is_within(sheet: Sheet, cell: Cell, line: Cell | None) -> bool:
     """Whether the cell is that line of an address, or the value of the label that starts it."""
-    return line is not None and (cell is line or cell in sheet.after(line)[:1] and _is_vat_label(line.text))
+    return line is not None and (cell is line or (cell in sheet.after(line)[:1] and _is_vat_label(line.text)))
 
 
 def _is_vat_label(text: str) -> bool:
@@ -123,9 +123,10 @@ def _is_name(cell: Cell) -> bool:
     if _has_legal_form(cell) and not pattern("mentions").search(lowered(name)) and "@" not in name:
         return True
     is_other = _ADDRESS.search(name) or POSTCODE.search(name) or find_dates(name) or sum_role(name)
-    is_other = is_other or (name.endswith((".", "!")) and name.count(" ") > 2)
+    is_prose = name.endswith((".", "!")) and name.count(" ") > 2
     return (
         not is_other
+        and not is_prose
         and ":" not in name
         and not cell.text.endswith(":")
         and not pattern("not_a_name").search(lowered(name))

@@ -59,7 +59,13 @@ def read_sums(sheet: Sheet, currency: str | None) -> Sums:
         _turn_over(found)
     totals = choose_totals(found.figures)
     items = read_items(found, totals, lambda cell: (minor := value(cell)) and sign * minor)
-    sterling = [abs(each.minor) for each in converted if each.role == "vat" and each.currency == "GBP"]
+    vat = totals.sources.get("vat_minor")
+    sterling = [
+        abs(each.minor)
+        for each in converted
+        if each.currency == "GBP"
+        if each.role == "vat" or (vat and not each.label and each.row == vat.row + 1)
+    ]
     if currency != "GBP" and totals.vat and not sterling:
         sterling = [amount_parser()(text) or 0 for text in _STERLING_VAT.findall(sheet.text)]
     unread_vat = totals.vat is None and _has_vat_label(sheet, items)

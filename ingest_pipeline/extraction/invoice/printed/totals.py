@@ -78,7 +78,7 @@ def _due_before_payments(figures: list[Figure], dues: list[Figure]) -> Figure | 
 
 
 def _unnamed_gross(figures: list[Figure]) -> Figure | None:
-    """With no plain total: `Total for May`, or what was paid with what is left, for the net and VAT to prove."""
+    """`Total for May`, or what was paid plus what is left. The net and VAT must still prove it."""
     if asides := [each for each in figures if each.role == "aside" and each.cell.is_money]:
         return asides[-1]
     sums = [each.row for each in figures if each.role in ("net", "subtotal")]

@@ -102,6 +102,6 @@ def _role(words: frozenset[str]) -> str | None:
     if "tax" in words and "with" in words and words & {"total", "amount", "final", "sub", "due"}:
         return "due" if "due" in words else "subtotal" if "sub" in words else "gross"
     if "tax" in words:
-        return "net" if "net" in words or "sub" in words else "vat"
+        return "net" if "net" in words else "vat"
     roles = {"due": "due", "net": "net", "sub": "subtotal", "final": "gross", "total": "total"}
     return next((role for word, role in roles.items() if word in words), None)
