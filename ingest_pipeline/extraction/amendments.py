@@ -6,13 +6,13 @@ from typing import Any, get_type_hints
 
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.invoice import TOTALS, Invoice, Receipt
 from ingest_pipeline.model.money import typed_amount
 from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.query import Query
 
 _KINDS = {kind.kind: kind for kind in (Invoice, Receipt, Payslip)}
-_TOTALS = {"net_minor", "vat_minor", "gross_minor"}
+_TOTALS = set(TOTALS)
 
 
 def amendable(extraction: Extraction) -> dict[str, str]:

@@ -67,6 +67,8 @@ class Answering:
         """Correct it, set it aside or restore it, or give it another account."""
         if not isinstance(answer, str):
             return self._correct(batch, answer)
+        if answer.lower() == "restore" and documents.get(self.connection, batch.sha256).superseded_by:
+            raise BadInput(f"{batch.filename} has been superseded, and that is not undone.")
         if answer.lower() in ("set-aside", "restore"):
             self.record(Topic.SET_ASIDE, batch.subject, "as evidence only" * (answer.lower() != "restore"))
         elif batch.kind == Statement.kind:

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 from ingest_pipeline_tests.builders import assert_sound, balances, codes, journal, query
-from ingest_pipeline_tests.paperwork import SUPPLIER, exchange_rate, invoice, receipt
+from ingest_pipeline_tests.paperwork import COMPANY, CUSTOMER, SUPPLIER, exchange_rate, invoice, receipt
 
 
 def owed(books):
@@ -72,7 +72,7 @@ def test_supersede_reverses_the_old_entry_and_keeps_the_old_file(books, post):
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_receipt_for_an_invoice_is_not_a_second_purchase(books, post, step):
-    for pdf in [invoice(), receipt(12000, day=date(2025, 6, 25))][::step]:
+    for pdf in [invoice(), receipt(12000, day=date(2025, 6, 18))][::step]:
         post(books, pdf)
     assert (owed(books), balances(books)["vat_input"], codes(books)) == (12000, 2000, [])
     post(books, receipt(12000, day=date(2025, 6, 27)))
@@ -93,3 +93,17 @@ def test_twin_receipts_with_no_number_are_asked_about(books, post, answer, total
     books.resolve(query(books, "possible-duplicate").id, answer)
     assert (owed(books), codes(books)) == (total, [])
     assert_sound(books)
+
+
+@pytest.mark.parametrize(("answer", "owed"), [("same", -12000), ("different", -24000)])
+def test_a_receipt_weeks_after_an_equal_invoice_is_asked_about(books, post, answer, owed):
+    post(books, invoice(), receipt(12000, day=date(2025, 7, 16)))
+    assert balances(books)["creditors"] == -12000
+    books.resolve(query(books, "possible-duplicate").id, answer)
+    assert balances(books)["creditors"] == owed
+
+
+def test_a_sale_reissued_to_another_name_is_posted_once(books, post):
+    renamed = CUSTOMER._replace(name="Mock Holdings Ltd")
+    post(books, *(invoice(supplier=COMPANY, customer=customer) for customer in (CUSTOMER, renamed)))
+    assert balances(books)["debtors"] == 12000

@@ -1,21 +1,26 @@
 """What the books must know about an invoice before it can be posted: its side, and its rate of exchange."""
 
-from collections.abc import Callable
 from datetime import date
+from typing import Protocol
 
-from ingest_pipeline.accounting.names import name_key
+from ingest_pipeline.accounting.names import name_key, reference_key
 from ingest_pipeline.accounting.papers import Placement
-from ingest_pipeline.accounting.trade.sides import is_own_number, other_party, side_of
+from ingest_pipeline.accounting.trade.sides import Side, is_own_number, other_party, side_of
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.invoice import Invoice
+from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import exponent, format_minor
 from ingest_pipeline.model.period import month_of
 from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.vat import uk_vat_number
 from ingest_pipeline.settings import Settings
 
-# From a name and a VAT number to the key that the party's other invoices go by.
-PartyFinder = Callable[[str, str | None], str]
+
+class Parties(Protocol):
+    def key_for(self, name: str, vat_number: str | None) -> str:
+        """The key that this party's other invoices go by."""
+
+    def first_with(self, mark: str, key: str) -> str:
+        """The first party to have had a document with this mark, which is `key` if none has."""
 
 
 def rate_subject(invoice: Invoice) -> str:
@@ -33,7 +38,7 @@ def _rate(invoice: Invoice, settings: Settings, decided: Decisions) -> dict[str,
 
 
 def place_invoice(
-    invoice: Invoice, received: date | None, settings: Settings, decided: Decisions, party_of: PartyFinder
+    invoice: Invoice, received: date | None, settings: Settings, decided: Decisions, parties: Parties
 ) -> Placement:
     company = settings.company
     side = side_of(invoice, company, decided)
@@ -52,9 +57,22 @@ def place_invoice(
         return Placement(queries=(Query("currency", "it names no currency. Set one.", check="V8"),))
     number = invoice.supplier_vat_number if side == "purchase" else invoice.customer_vat_number
     number = None if is_own_number(number, company) else uk_vat_number(number)
-    party = party_of(name_key(other_party(invoice, side)), number)
+    party = _with_its_copies(
+        invoice, side, parties.key_for(name_key(other_party(invoice, side)), number), parties
+    )
     summary = {"rate": rate, "received": received and received.isoformat()}
     return Placement(f"{side}:{party}", summary, account="creditors" if side == "purchase" else "debtors")
+
+
+def _with_its_copies(invoice: Invoice, side: Side, party: str, parties: Parties) -> str:
+    """Repeats are sought within one party, so a copy whose party was changed or not read joins the first."""
+    number = reference_key(invoice.number)
+    if not number or isinstance(invoice, Receipt):
+        return party
+    if side == "sale":  # the company uses each of its own numbers once
+        return parties.first_with(f"sale {number} {invoice.total_minor < 0}", party)
+    first = parties.first_with(f"purchase {number} {invoice.date} {invoice.total_minor}", party)
+    return party if party and first else first
 
 
 def _rate_query(invoice: Invoice, currency: str) -> Query:

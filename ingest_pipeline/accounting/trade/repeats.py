@@ -11,8 +11,8 @@ from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.workings import UnpostedRow
 
-# A receipt for the same amount this soon after a supplier's invoice is for paying that invoice.
-_RECEIPT_DAYS = 45
+# A receipt for the same amount this soon after a supplier's invoice may be for paying it. Within days, it is.
+_RECEIPT_DAYS, _SURE_DAYS = 45, 3
 
 
 def _identity(invoice: Invoice) -> Hashable:
@@ -52,11 +52,15 @@ def to_post(papers: Sequence[Paper[Invoice]], worked: Worked, decided: Decisions
     # Invoices before receipts, and numbered before unnumbered, so that the better evidence is posted.
     for paper in sorted(numbered, key=_rank):
         alike = by_total[paper.document.currency or "GBP", paper.document.total_minor]
-        if invoice := _invoice_behind(paper, alike, paid):
-            paid.add(invoice.acceptance_id)
+        # With no number, only a person can tell a second copy from a second purchase.
+        twins = [] if paper.document.number else [other for other in alike if other.span == paper.span]
+        invoice = _invoice_behind(paper, alike, paid)
+        if invoice and _is_surely_for(paper, invoice):
             worked.unposted.append(repeat_of(invoice, paper))
-        elif not _is_held_as_copy(paper, alike, worked, decided):
+        elif not _is_held_as_copy(paper, [invoice, *twins] if invoice else twins, worked, decided):
             alike.append(paper)
+            continue
+        paid |= {invoice.acceptance_id} if invoice else set()
     return sorted((paper for alike in by_total.values() for paper in alike), key=lambda paper: paper.span)
 
 
@@ -81,16 +85,19 @@ def _invoice_behind(
         for other in alike
         if not isinstance(other.document, Receipt)
         and other.acceptance_id not in paid
-        and -3 <= (paper.span.start - other.span.start).days <= _RECEIPT_DAYS
+        and -_SURE_DAYS <= (paper.span.start - other.span.start).days <= _RECEIPT_DAYS
     ]
     return min(invoices, key=lambda other: abs(paper.span.start - other.span.start), default=None)
 
 
+def _is_surely_for(receipt: Paper[Invoice], invoice: Paper[Invoice]) -> bool:
+    is_quoted = reference_key(receipt.document.number) == reference_key(invoice.document.number) != ""
+    return is_quoted or abs((receipt.span.start - invoice.span.start).days) <= _SURE_DAYS
+
+
 def _is_held_as_copy(
-    paper: Paper[Invoice], alike: list[Paper[Invoice]], worked: Worked, decided: Decisions
+    paper: Paper[Invoice], twins: list[Paper[Invoice]], worked: Worked, decided: Decisions
 ) -> bool:
-    """With no number, only a person can tell a second copy from a second purchase."""
-    twins = () if paper.document.number else (other for other in alike if other.span == paper.span)
     for twin in twins:
         pair = f"{paper.subject}={twin.subject}"
         answer = decided.value(Topic.HELD_ROW, pair)
@@ -98,7 +105,7 @@ def _is_held_as_copy(
             worked.unposted.append(repeat_of(twin, paper))
         elif answer is None:
             message = (
-                f"this {told(paper.document)} has no number, and may repeat {twin.filename}. "
+                f"this {told(paper.document)} may be for the same thing as {twin.filename}. "
                 "It is not posted. Are they the same purchase or different ones?"
             )
             worked.questions.append(

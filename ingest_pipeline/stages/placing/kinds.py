@@ -1,7 +1,6 @@
 """Each kind of document's way into the books."""
 
 from datetime import datetime
-from functools import partial
 
 from ingest_pipeline.accounting.bank.ownership import memory_of
 from ingest_pipeline.accounting.papers import Placement
@@ -17,7 +16,7 @@ from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.stages.extraction_batch import label_of
 from ingest_pipeline.stages.placing.case import Case
 from ingest_pipeline.stages.placing.statements import place_statement
-from ingest_pipeline.storage import parties
+from ingest_pipeline.storage.parties import Parties
 
 _REMEMBERED_BY = {"whose-invoice": addressee, "exchange-rate": rate_subject, "date-order": sender_of}
 
@@ -31,8 +30,7 @@ def place(extraction: Extraction, verdict: Verdict, case: Case) -> Placement:
         received = (
             datetime.fromisoformat(document.received_at).date() if document.received_is_stated else None
         )
-        party_of = partial(parties.key_for, case.connection)
-        return place_invoice(extraction, received, case.settings, case.decided, party_of)
+        return place_invoice(extraction, received, case.settings, case.decided, Parties(case.connection))
     if isinstance(extraction, Payslip):
         return place_payslip(extraction, case.settings, case.decided)
     return Placement()
