@@ -73,6 +73,26 @@ def test_two_columns_under_unknown_headings_are_not_guessed_at():
     assert validate(slip).status == "review"
 
 
+@pytest.mark.parametrize(
+    ("label", "status"), [("Tax (1257L)", "ready"), ("Tax w/held", "review"), ("PAVE", "review")]
+)
+def test_tax_under_a_strange_label_is_not_taken_for_another_deduction(label, status):
+    [slip] = read(TYPED["sacrifice-among-deductions"].replace("PAYE tax   ", label.ljust(11)))
+    assert validate(slip).status == status
+
+
+@pytest.mark.parametrize(
+    ("footer", "employer"),
+    [
+        ("Company No 01234567", "Example Ltd"),
+        ("Employer ref 123/AB456", "Example Ltd"),
+        ("Sums Bureau LLP", None),
+    ],
+)
+def test_neither_a_reference_nor_a_second_company_is_taken_for_the_employer(footer, employer):
+    assert read(TYPED["sacrifice-among-deductions"] + footer)[0].employer == employer
+
+
 def test_gross_and_net_alone_prove_nothing():
     [slip] = read("Gross pay: £900.00\nNet pay: £800.00\nTax code: 1257L")
     assert (slip.gross_minor, slip.net_minor, validate(slip).status) == (90000, 80000, "blocked")
@@ -80,7 +100,7 @@ def test_gross_and_net_alone_prove_nothing():
 
 def test_a_scanned_date_must_read_the_same_twice():
     page = replace(page_of(TYPED["one-list-with-minuses"]), look_again=lambda _: ["23 May 2025"])
-    assert [query.code for query in read_payslips([page], Hints())[0].queries] == ["unclear-date"]
+    assert [query.code for query in read_payslips([page], Hints())[0].queries] == ["unclear-scan"]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ _NAME = re.compile(r"[A-ZÀ-Þ](?:[^\W\d]|['’.-])*,?(?: (?:[^\W\d]|['’.-])+)
 _TITLE = re.compile(r"(?i)(?:mr|mrs|ms|miss|mx|dr)\b")
 _SOFTWARE = re.compile(r"(?i)©|\(c\)|copyright|powered by|(?:produced|prepared|processed) (?:by|with)")
 _TITLE_OF_PAGE = re.compile(r"(?i)^pay ?(?:slip|advice)\W+(?:from )?")
+_REFERENCE = re.compile(r"\d{5}|\d[./]\w")  # or an amount: what follows Company or Employer may be no name
 _MOST_LABEL_WORDS = 3
 
 
@@ -70,16 +71,21 @@ class Details:
         return []
 
     def employer(self, company_name: str | None) -> Found | None:
-        if labelled := [each for each in self._labelled.get("employer", []) if letters(each.text)]:
-            return labelled[0]
-        phrases = [
-            Found(_TITLE_OF_PAGE.sub("", text), place)
-            for text, place in self._phrases
-            if not _SOFTWARE.search(text) and figure_meaning(text)[0] != "pension_employee"
-        ]
-        own = letters(re.sub(r"(?i)\b(?:ltd|limited)\b", "", company_name or ""))
-        named = [Found(match[0], place) for text, place in phrases if (match := COMPANY.match(text))]
-        return next(iter(named + [each for each in phrases if own and letters(each.text) == own]), None)
+        """Unlabelled, it is the one company on the page. Of two, one may be the payroll bureau."""
+        for each in self._labelled.get("employer", []):
+            if letters(each.text) and not _REFERENCE.search(each.text):
+                return each
+        companies: dict[str, Found] = {}
+        own = _bare_name(company_name or "")
+        for text, place in self._phrases:
+            name = _TITLE_OF_PAGE.sub("", text)
+            if _SOFTWARE.search(text) or figure_meaning(text)[0] in ("pension_employee", "employer_pension"):
+                continue
+            if match := COMPANY.match(name):
+                companies.setdefault(_bare_name(match[0]), Found(match[0], place))
+            elif own and _bare_name(name) == own:
+                companies.setdefault(own, Found(name, place))
+        return companies.popitem()[1] if len(companies) == 1 else companies.get(own)
 
     def employee(self, employer: Found | None) -> Found | None:
         """Unlabelled, it has a title, or shares a line with the NI number, or is printed twice."""
@@ -98,6 +104,10 @@ class Details:
         texts = [each.text for each in names]
         twice = [each for each in names if texts.count(each.text) > 1]
         return next(iter(labelled + titled + beside + twice), None)
+
+
+def _bare_name(name: str) -> str:
+    return letters(re.sub(r"(?i)\b(?:ltd|limited)\b", "", name))
 
 
 def _found(page: int, word: Word) -> Found:

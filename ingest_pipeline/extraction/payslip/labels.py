@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 _LONGEST = 80
-_NOT_LETTERS = re.compile(r"[^a-z]+")
+_NOT_LETTERS = re.compile(r"\b[sc]?\d{3,4}[lmnt]\b|[^a-z]")  # a tax code goes whole
 _EMPLOYERS = re.compile(r"(?i)(?<![\w'’])er'?s?\b")  # as in a pension provider's name, then "- ER"
 
 
@@ -19,6 +19,10 @@ def _tables() -> dict[str, dict[str, re.Pattern[str]]]:
 def letters(text: str) -> str:
     """Spaces go too, because text layers and scans both lose them."""
     return _NOT_LETTERS.sub("", text[:_LONGEST].lower())
+
+
+def sounds_statutory(label: str) -> bool:
+    return bool(_tables()["marks"]["statutory"].search(label))
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ingest_pipeline.extraction.payslip.figures import Block, Figure
+from ingest_pipeline.extraction.payslip.labels import sounds_statutory
 from ingest_pipeline.model.payslip import PayLine, PaySide, Payslip
 from ingest_pipeline.model.query import Query, Status
 
@@ -119,7 +120,7 @@ class Money:
             route="none",
             lines=tuple(PayLine(side, f.label, f.minor, f.place) for side in sides for f in sides[side]),
             places={name: figures[0].place for name, figures in found.items()},
-            queries=tuple(self._doubts(parts)),
+            queries=(*self._doubts(parts), *_unknown_deductions(parts)),
             **values,
         )
 
@@ -143,6 +144,26 @@ class Money:
             message += " Check the figures against the page."
             doubts.append(Query("unclear-figure", message, Status.REVIEW, None, figures[0].place, (name,)))
         return doubts
+
+
+def _unknown_deductions(parts: dict[str, list[Figure]]) -> list[Query]:
+    """Tax or NI under a strange or misread label would add up just as well, and go to the wrong account."""
+    is_missing = (
+        not (parts["tax"] or parts["ni"])
+        or (not parts["tax"] and _sum(parts["ytd_tax_paid"]))
+        or (not parts["ni"] and _sum(parts["ytd_ni"]))
+    )
+    return [
+        Query(
+            "unknown-deduction",
+            f"the deduction {figure.label!r} may be tax or NI. Accept it if not, or set the figures.",
+            Status.REVIEW,
+            place=figure.place,
+            fields=("other_deductions_minor",),
+        )
+        for figure in parts["other_deductions"]
+        if figure.minor and (is_missing or sounds_statutory(figure.label))
+    ][:1]
 
 
 def _sum(figures: Sequence[Figure]) -> int:

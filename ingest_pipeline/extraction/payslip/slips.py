@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from ingest_pipeline.extraction.amounts import amount_parser
 from ingest_pipeline.extraction.dates import find_dates, read_date
 from ingest_pipeline.extraction.payslip.details import NI_NUMBER, Details, Found
 from ingest_pipeline.extraction.payslip.figures import Row, blocks_of
@@ -13,7 +14,7 @@ from ingest_pipeline.extraction.payslip.money import Money
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.payslip import Payslip
-from ingest_pipeline.model.query import Query, Status
+from ingest_pipeline.model.query import NOWHERE, Query, Status
 from ingest_pipeline.reading.layout import lines_of
 
 _SIGN = re.compile(r"(?i)pay ?(?:slip|advice)|tax ?code|national ?ins|\bPAYE\b|(?:net|gross|home) ?pay\b")
@@ -23,6 +24,11 @@ _MOST_DATED_LINES = 10  # a page with more is a list of transactions
 _ANCHORS = (NI_NUMBER, re.compile(r"(?i)tax ?code"), re.compile(r"(?i)pay(?:ment)? ?date"))
 _MOST_WORDS = 1500  # a page with more is some other document
 _MOST_PAGES = 2
+_UNPROVED = {
+    "pay_date": "pay date",
+    "employer_ni_minor": "employer's NI",
+    "employer_pension_minor": "employer's pension",
+}
 
 
 def is_payslip(page: Page) -> bool:
@@ -55,7 +61,7 @@ def read_payslips(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
                 rows = slips.pop()[0] + rows
                 slip = _read(rows, hints)
             slips.append((rows, slip))
-    return [_date_checked(slip, scans) for _, slip in slips if slip.lines or slip.net_minor is not None]
+    return [_looked_at_again(slip, scans) for _, slip in slips if slip.lines or slip.net_minor is not None]
 
 
 def _rows(page: Page) -> list[Row]:
@@ -108,17 +114,17 @@ def _read(rows: Sequence[Row], hints: Hints) -> Payslip:
     return replace(slip, places=places, open_to_hints=employer is None, **values)
 
 
-def _date_checked(slip: Payslip, scans: dict[int, Page]) -> Payslip:
-    """No sum proves a date, so on a scan a second engine must read the same day."""
-    place = slip.places.get("pay_date")
-    page = scans.get(place.page or 0) if place else None
-    if not (place and place.box and page and page.look_again):
-        return slip
-    [second] = page.look_again([place.box])
-    if slip.pay_date in map(read_date, [second, *find_dates(second)]):
-        return slip
-    message = (
-        f"the pay date reads {slip.pay_date}, but {second!r} on a second look. Check it against the page."
-    )
-    doubt = Query("unclear-date", message, Status.REVIEW, "V4", place, ("pay_date",))
-    return replace(slip, queries=(*slip.queries, doubt))
+def _looked_at_again(slip: Payslip, scans: dict[int, Page]) -> Payslip:
+    """No sum proves the date or the employer's costs, so on a scan a second engine must read the same."""
+    doubts = []
+    for name, what in _UNPROVED.items():
+        place = slip.places.get(name, NOWHERE)
+        page = scans.get(place.page or 0)
+        if not (place.box and page and page.look_again):
+            continue
+        [second] = page.look_again([place.box])
+        readings = [amount_parser()(second), *map(read_date, [second, *find_dates(second)])]
+        if getattr(slip, name) not in readings:
+            message = f"the {what} reads {second!r} on a second look. Check it against the page."
+            doubts.append(Query("unclear-scan", message, Status.REVIEW, None, place, (name,)))
+    return replace(slip, queries=(*slip.queries, *doubts))
