@@ -1,7 +1,7 @@
 """One set of books, opened from its folder. Every shell is a thin layer over this class."""
 
 import getpass
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import date
@@ -30,6 +30,7 @@ from ingest_pipeline.reports.batches import summaries
 from ingest_pipeline.reports.payroll import PayYear, pay_years
 from ingest_pipeline.settings import Settings, load_settings, write_starter
 from ingest_pipeline.stages import (
+    adjustments,
     document_index,
     extraction_batch,
     filing,
@@ -39,6 +40,7 @@ from ingest_pipeline.stages import (
     validated_rows,
     waiting,
 )
+from ingest_pipeline.stages.adjustments import TypedLine
 from ingest_pipeline.stages.answers import Answering
 from ingest_pipeline.stages.posting.papers import accepted_papers
 from ingest_pipeline.stages.progress import Progress, silent
@@ -217,13 +219,42 @@ class Books:
             return self._unlock(target, keyring)
         with self._deciding(who, why) as answering:
             connection = answering.connection
-            if entry_id := entry_id_of(target):
-                answering.entry(entry_id, answer)
+            if entry_id_of(target):
+                answering.entry(target, answer)
             elif target.strip().upper().startswith("Q"):
                 answering.query(queries.find(connection, self.settings.company.currency, target), answer)
             else:
                 answering.document(batches.named(connection, target), answer)
         return self._work_through([], None, keyring=keyring)
+
+    def match(
+        self, ref: str, documents: Sequence[str], *, why: str = "", who: str | None = None
+    ) -> RunSummary:
+        """Match a bank line's entry to documents, by number or by entry. With none, it matches nothing."""
+        with self._deciding(who, why) as deciding:
+            adjustments.match(deciding, adjustments.bank_line(deciding, ref)[0], documents)
+        return self._work_through([], None)
+
+    def split(
+        self, ref: str, parts: Sequence[TypedLine], *, why: str = "", who: str | None = None
+    ) -> RunSummary:
+        """Share a bank line between accounts: `[("travel", "30.00"), ("office", "12.50")]`."""
+        with self._deciding(who, why) as deciding:
+            adjustments.split(deciding, ref, parts)
+        return self._work_through([], None)
+
+    def journal(
+        self, day: date, description: str, lines: Sequence[TypedLine], *, why: str, who: str | None = None
+    ) -> RunSummary:
+        """Enter a manual journal. Debits are positive."""
+        with self._deciding(who, why) as deciding:
+            adjustments.journal(deciding, day, description, lines)
+        return self._work_through([], None)
+
+    def lock(self, until: date, *, why: str = "", who: str | None = None) -> None:
+        """Close every day up to this one as it stands now. What comes later counts on the first open day."""
+        with self._deciding(who, why) as deciding:
+            adjustments.lock(deciding, until)
 
     @contextmanager
     def _deciding(self, who: str | None, why: str) -> Iterator[Answering]:

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -27,6 +28,7 @@ from ingest_pipeline.model.chart import FIRST_FREE_CODE, UK_CHART, Account, Acco
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.extraction import DateOrder, Spending
 from ingest_pipeline.model.period import Span, month_of, month_span, today
+from ingest_pipeline.platforms import Platform, built_in, clearing_account
 
 FILENAME = "ingest.toml"
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -73,6 +75,7 @@ class AccountSettings(_Section):
     type: AccountType | None = None
     name: str | None = None
     code: str | None = None
+    in_vat_return: bool | None = None
     identifiers: tuple[Text, ...] = ()
     spending: Spending | None = None
     date_order: DateOrder | None = None
@@ -105,9 +108,19 @@ class Settings(_Section):
     exchange_rates: tuple[ExchangeRate, ...] = ()
 
     @cached_property
+    def platforms(self) -> dict[str, Platform]:
+        return built_in()
+
+    @cached_property
     def chart(self) -> dict[str, Account]:
-        chart = {account.key: account for account in UK_CHART}
-        taken = {account.code for account in UK_CHART} | {given.code for given in self.accounts.values()}
+        clearing = (
+            Account(clearing_account(key), "asset", str(code), f"{platform.name} clearing", is_control=True)
+            for code, (key, platform) in enumerate(self.platforms.items(), 1160)
+        )
+        chart = {account.key: account for account in (*UK_CHART, *clearing)}
+        taken = {account.code for account in chart.values()} | {
+            given.code for given in self.accounts.values()
+        }
         for key, given in self.accounts.items():
             standard = chart.get(key)
             kind = given.type or (standard.type if standard else None)
@@ -117,7 +130,11 @@ class Settings(_Section):
             code = given.code or (standard.code if standard else next(free_codes))
             taken.add(code)
             name = standard.name if standard else re.sub("[-_]", " ", key).capitalize()
-            chart[key] = Account(key, kind, code, given.name or name, bool(standard and standard.is_control))
+            usual = standard or Account(key, kind, code, name)
+            in_vat_return = usual.in_vat_return if given.in_vat_return is None else given.in_vat_return
+            chart[key] = replace(
+                usual, type=kind, code=code, name=given.name or name, in_vat_return=in_vat_return
+            )
         return chart
 
     @cached_property

@@ -9,6 +9,7 @@ _LEGAL_FORMS = frozenset(
     ["THE", "AND", "LTD", "LIMITED", "LLP", "PLC", "CO", "COMPANY", "INC", "LLC", "GMBH", "BV", "SARL", "SAS"]
 )
 _TITLES = frozenset(["MR", "MRS", "MS", "MISS", "DR"])
+_SERIALS = re.compile(r"\d{4,}").findall
 _WORDS = re.compile(r"[^\W_]+").findall
 
 
@@ -35,3 +36,15 @@ def is_same_name(one: str | None, other: str | None) -> bool:
         return False
     is_start = len(shorter) >= 10 and longer.startswith(shorter)
     return bool(shorter) and (is_start or fuzz.ratio(shorter, longer) >= 92)
+
+
+def references_in(text: str) -> set[str]:
+    """Each run of up to four words, since a bank may print INV-1001 as INV 1001."""
+    words = _WORDS(text.upper())
+    runs = ("".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, start + 5))
+    return {*runs, *_SERIALS(text)}
+
+
+def serial_of(reference: str) -> str:
+    """The number inside a reference, which is often all that a payer quotes."""
+    return max(_SERIALS(reference), key=len, default="")

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
+from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry, Line
 from ingest_pipeline.model.extraction import Extraction
@@ -57,6 +58,16 @@ class Worked:
     entries: list[Entry] = field(default_factory=list)
     unposted: list[UnpostedRow] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    # By claim key, the entries that only the bank can prove. They are held if the bank shows otherwise.
+    behind: dict[str, list[Entry]] = field(default_factory=dict)
+
+    def without(self, disputed: Iterable[str]) -> "Worked":
+        held = {entry for key in disputed for entry in self.behind.get(key, ())}
+        rows = {UnpostedRow(e.date, e.acceptance_id or 0, e.position or 0, "queried") for e in held}
+        return replace(
+            self, entries=[e for e in self.entries if e not in held], unposted=[*self.unposted, *rows]
+        )
 
 
 def netted(lines: Iterable[Line]) -> tuple[Line, ...]:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from ingest_pipeline.accounting.names import is_same_name, name_key, words_of
 from ingest_pipeline.accounting.papers import Paper, Placement, Worked, netted, once_each
 from ingest_pipeline.accounting.trade.sides import is_company
+from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.money import format_minor
@@ -67,6 +68,7 @@ def work_out(scope: str, papers: Sequence[Paper[Payslip]], _: Settings, decided:
         for paper in series:
             if scope == OWN and (entry := _entry(paper)).lines:
                 worked.entries.append(entry)
+                worked.claims += [_claim(paper)] if paper.document.total_minor else []
             else:
                 worked.unposted.append(UnpostedRow(paper.span.start, paper.acceptance_id, 0, "excluded"))
     return worked
@@ -135,6 +137,22 @@ def _entry(paper: Paper[Payslip]) -> Entry:
     if unshown:
         basis += f"; it does not show the employer's {' or '.join(unshown)}, so that cost is not posted"
     return Entry(paper.span.start, f"Pay: {_whose(slip)}", netted(lines), paper.acceptance_id, 0, basis)
+
+
+def _claim(paper: Paper[Payslip]) -> Claim:
+    name, day = _whose(paper.document) or "", paper.span.start
+    return Claim(
+        party=OWN,
+        key=paper.subject,
+        kind="pay",
+        date=day,
+        amount_minor=-paper.document.total_minor,
+        account="net_pay",
+        name=name,
+        reference="",
+        acceptance_id=paper.acceptance_id,
+        label=f"{'-'.join(words_of(name))}-{day}",
+    )
 
 
 def _gaps(series: Sequence[Paper[Payslip]], decided: Decisions) -> Iterator[Question]:

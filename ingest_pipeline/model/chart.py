@@ -13,6 +13,7 @@ class Account:
     code: str
     name: str
     is_control: bool = False  # it holds what is owed or on its way, and is cleared by other documents
+    in_vat_return: bool = True  # its income or costs count in boxes 6 and 7
 
     @property
     def takes_invoices(self) -> bool:
@@ -37,6 +38,7 @@ FIRST_FREE_CODE: dict[AccountType, int] = {
 UK_CHART = (
     Account("equipment", "asset", "0030", "Equipment"),
     Account("debtors", "asset", "1100", "Trade debtors", is_control=True),
+    Account("reserves", "asset", "1150", "Held back by platforms", is_control=True),
     Account("transfers", "asset", "1290", "Transfers in transit", is_control=True),
     Account("creditors", "liability", "2100", "Trade creditors", is_control=True),
     Account("vat_output", "liability", "2200", "VAT on sales", is_control=True),
@@ -52,13 +54,13 @@ UK_CHART = (
     Account("dividends", "equity", "3100", "Dividends"),
     Account("sales", "income", "4000", "Sales"),
     Account("refunds", "income", "4009", "Refunds and chargebacks"),
-    Account("interest", "income", "4900", "Interest received"),
-    Account("other_income", "income", "4910", "Other income"),
+    Account("interest", "income", "4900", "Interest received", in_vat_return=False),
+    Account("other_income", "income", "4910", "Other income", in_vat_return=False),
     Account("purchases", "expense", "5000", "Purchases"),
     Account("advertising", "expense", "6200", "Advertising"),
-    Account("wages", "expense", "7000", "Wages"),
-    Account("employer_ni", "expense", "7006", "Employer's National Insurance"),
-    Account("employer_pension", "expense", "7007", "Employer's pension"),
+    Account("wages", "expense", "7000", "Wages", in_vat_return=False),
+    Account("employer_ni", "expense", "7006", "Employer's National Insurance", in_vat_return=False),
+    Account("employer_pension", "expense", "7007", "Employer's pension", in_vat_return=False),
     Account("rent", "expense", "7100", "Rent and rates"),
     Account("utilities", "expense", "7200", "Utilities"),
     Account("travel", "expense", "7400", "Travel"),
@@ -69,5 +71,6 @@ UK_CHART = (
     Account("insurance", "expense", "7700", "Insurance"),
     Account("fees", "expense", "7900", "Bank and platform fees"),
     Account("sundries", "expense", "7990", "Sundries"),
+    Account("exchange", "expense", "7906", "Exchange differences", in_vat_return=False),
     Account("suspense", "asset", "9998", "Suspense", is_control=True),
 )

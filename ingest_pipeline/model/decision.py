@@ -16,7 +16,9 @@ class Topic(StrEnum):
     CORRECTION = "correction"  # of a document
     HELD_ROW = "held-row"  # of a row that another document casts doubt on
     PAYEE = "payee"  # its category
-    CATEGORY = "category"  # of one movement
+    CATEGORY = "category"  # of one movement: an account, a split or a match
+    JOURNAL = "journal"  # entered by hand
+    LOCK = "lock"  # of a filed period
     SIDE = "side"  # of invoices between two names: purchase or sale
     RATE = "rate"  # of exchange, for a currency and month
     INVOICE_ACCOUNT = "invoice-account"  # of an invoice

@@ -12,8 +12,8 @@ class Entry(NamedTuple):
     date: dt.date
     description: str
     lines: tuple[Line, ...]
-    acceptance_id: int  # the accepted document that it comes from
-    position: int | None  # of the row in that document
+    acceptance_id: int | None  # the accepted document that it comes from; None for a manual journal
+    position: int | None  # of the row in that document, or the manual journal's number
     basis: str  # why it goes to these accounts
     tax_date: dt.date | None = None  # where its VAT belongs to another day
 

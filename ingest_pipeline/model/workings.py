@@ -15,10 +15,11 @@ class UnpostedRow(NamedTuple):
     twin_position: int | None = None
 
 
-class Unexplained(NamedTuple):
-    """One payee's lines in suspense."""
+class Undocumented(NamedTuple):
+    """Bank lines that went to one account with no document behind them."""
 
     last_date: dt.date
-    payee: str
+    account: str
+    payee: str  # only for lines in suspense
     lines: int
     total_minor: int

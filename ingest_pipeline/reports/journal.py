@@ -25,7 +25,9 @@ def as_text(cell: str) -> str:
 
 def write_journal(connection: Connection, settings: Settings, out: TextIO) -> None:
     @cache
-    def source(acceptance_id: int) -> tuple[str, str]:
+    def source(acceptance_id: int | None) -> tuple[str, str]:
+        if acceptance_id is None:
+            return "", ""
         document = documents.get(connection, acceptances.get(connection, acceptance_id).sha256)
         return document.stored_path, document.sha256
 
@@ -34,7 +36,7 @@ def write_journal(connection: Connection, settings: Settings, out: TextIO) -> No
     writer.writerow(_HEADER.split(","))
     for posting in ledger.postings(connection):
         entry = posting.entry
-        head = entry_ref(posting.id), entry.date
+        head = entry_ref(posting.id), posting.book_date
         tail = (
             currency,
             entry_ref(posting.reverses_id) if posting.reverses_id else "",

@@ -1,5 +1,6 @@
 """Everything that needs a person."""
 
+from ingest_pipeline.accounting.bank.categories import SUSPENSE
 from ingest_pipeline.accounting.bank.questions import about_payee
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import Span, month_of
@@ -14,7 +15,7 @@ def questions(
 ) -> list[tuple[Question, str | None]]:
     """Those that keep rows out of the journal come before those that only leave them in suspense."""
     stored = [found for found in queries.stored(connection) if span is None or found[0].span.overlaps(span)]
-    payees = workings.unexplained_payees(connection, span)
+    payees = workings.undocumented_lines(connection, span, SUSPENSE)
     return [*stored, *((about_payee(payee, currency), None) for payee in payees)]
 
 

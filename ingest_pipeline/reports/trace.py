@@ -1,15 +1,16 @@
 """From an entry to its evidence."""
 
-from ingest_pipeline.accounting.bank.categories import CHOSEN, MovementKey, payee_in
+from ingest_pipeline.accounting.bank.categories import MovementKey, payee_in
 from ingest_pipeline.accounting.bank.sources import row_subject
 from ingest_pipeline.model.decision import Decision, Decisions, Topic
 from ingest_pipeline.model.entry import entry_id_of, entry_ref
 from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.period import Span, spell
 from ingest_pipeline.model.results import Evidence, Trace
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.reports.balances import named
 from ingest_pipeline.reports.batches import summaries
-from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, workings
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, matching, workings
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
 
@@ -23,13 +24,12 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
             f"There is no entry {ref!r}. A reference looks like JNL-000001; the journal lists them."
         )
     entry = posting.entry
-    rows = [(entry.acceptance_id, entry.position)]
-    if entry.position is not None:
-        rows += workings.repeats_of(connection, entry.acceptance_id, entry.position)
+    rows = _rows_behind(connection, posting)
     decided = decisions.load(connection)
     found = [_evidence(workspace, connection, decided, *row) for row in rows]
     subjects = [subject for _, about in found for subject in about]
-    if entry.basis != CHOSEN:  # the choice was about another line just like this one
+    subjects += [(Topic.JOURNAL, str(entry.position))] if entry.acceptance_id is None else []
+    if not entry.basis.startswith("a person"):  # the choice was about another line just like this one
         subjects = [subject for subject in subjects if subject[0] is not Topic.CATEGORY]
     history: list[Decision] = [
         decision for subject in dict.fromkeys(subjects) for decision in decided.history(*subject)
@@ -37,15 +37,29 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
     reversed_by = ledger.reversed_by(connection, posting.id)
     return Trace(
         ref=entry_ref(posting.id),
-        date=entry.date,
+        date=posting.book_date,
         description=entry.description,
         lines=named(entry.lines, workspace.settings),
-        basis=entry.basis,
+        basis=entry.basis + (f"; dated {spell(entry.date)}, in a locked period" if posting.open_from else ""),
         reverses=entry_ref(posting.reverses_id) if posting.reverses_id else None,
         reversed_by=entry_ref(reversed_by) if reversed_by else None,
         evidence=[evidence for evidence, _ in found],
         decisions=[str(decision) for decision in sorted(history, key=lambda decision: decision.at)],
     )
+
+
+def _rows_behind(connection: Connection, posting: ledger.Posting) -> list[tuple[int, int | None]]:
+    """The entry's own row, its repeats in other files, and the documents that it settles."""
+    entry = posting.entry
+    if entry.acceptance_id is None:
+        return []
+    source = entry.acceptance_id, entry.position
+    if entry.position is None:
+        return [source]
+    allocations = matching.allocations_in(connection, posting.scope, Span(entry.date, entry.date))
+    keys = {a.claim_key for a in allocations if (a.acceptance_id, a.position) == source}
+    settled = [(claim.acceptance_id, None) for claim in matching.claims_keyed(connection, keys)]
+    return [source, *workings.repeats_of(connection, *source), *settled]
 
 
 def _evidence(

@@ -2,43 +2,32 @@
 
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from ingest_pipeline.accounting.bank.categories import MovementKey
 from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.accounting.names import name_key
 from ingest_pipeline.accounting.trade.memory import to_remember
 from ingest_pipeline.extraction.corrections import as_recorded, corrected
-from ingest_pipeline.model.decision import Decision, Topic
+from ingest_pipeline.model.decision import Topic
+from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.invoice import Invoice
-from ingest_pipeline.model.period import Span, now
+from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Amendment, Answer, Correction
 from ingest_pipeline.model.statement import Statement
-from ingest_pipeline.settings import Settings, adding_account, suggestion
-from ingest_pipeline.stages.posting.bank import BankAccount
-from ingest_pipeline.storage import acceptances, batches, decisions, documents, ledger, state, workings
+from ingest_pipeline.settings import suggestion
+from ingest_pipeline.stages import adjustments
+from ingest_pipeline.stages.deciding import Deciding
+from ingest_pipeline.storage import acceptances, batches, documents, ledger, state, workings
 from ingest_pipeline.storage.batches import Batch
-from ingest_pipeline.storage.database import Connection
-from ingest_pipeline.storage.workspace import Workspace
 
 
-@dataclass
-class Answering:
-    """Use it inside one write transaction. A new account reaches ingest.toml when `on_success` closes."""
-
-    workspace: Workspace
-    connection: Connection
-    on_success: ExitStack
-    settings: Settings
-    who: str
-    why: str
-
+class Answering(Deciding):
     def query(self, question: Question, answer: Answer) -> None:
         if not isinstance(answer, str) or (answer.lower() == "set-aside" and question.batch_id):
             return self.document(self._batch(question), answer)
@@ -51,17 +40,22 @@ class Answering:
         handle = _BY_ANSWER.get(answer.lower()) if is_choice else None
         return (handle or _BY_CODE[question.code])(self, question, answer.lower() if is_choice else answer)
 
-    def entry(self, entry_id: int, answer: Answer) -> None:
-        """An account moves a bank line. Anything else is about the entry's document."""
-        posting = ledger.get_live(self.connection, entry_id)
+    def entry(self, ref: str, answer: Answer) -> None:
+        """An account moves a bank line. Anything else is about the entry's document, or its journal."""
+        posting = ledger.get_live(self.connection, entry_id_of(ref) or 0)
         if posting is None or posting.entry.position is None:
             raise BadInput("Only a standing entry for a bank line or a document can be changed.")
-        if not (posting.scope.startswith(BANK) and isinstance(answer, str)):
-            acceptance = acceptances.get(self.connection, posting.entry.acceptance_id)
-            return self.document(batches.get(self.connection, acceptance.batch_id), answer)
-        bank = BankAccount(self.connection, posting.scope, self.settings, decisions.load(self.connection))
-        self.record(Topic.CATEGORY, bank.movement_of(posting.entry).subject, self.category(answer))
-        return state.mark_all_stale(self.connection, BANK)  # the payee's default may move, in any account
+        entry = posting.entry
+        if posting.scope.startswith(BANK) and isinstance(answer, str):
+            adjustments.choose(self, adjustments.bank_line(self, ref)[0], self.category(answer))
+        elif entry.acceptance_id:
+            acceptance = acceptances.get(self.connection, entry.acceptance_id)
+            self.document(batches.get(self.connection, acceptance.batch_id), answer)
+        elif answer == "set-aside":
+            self.record(Topic.JOURNAL, str(entry.position), "")
+            state.mark_stale(self.connection, posting.scope, Span(entry.date, entry.date))
+        else:
+            raise BadInput("A manual journal cannot be changed. Answer set-aside, and enter it again.")
 
     def document(self, batch: Batch, answer: Answer) -> None:
         """Correct it, set it aside or restore it, or give it another account."""
@@ -79,25 +73,6 @@ class Answering:
         else:
             raise BadInput(f"{batch.filename} cannot be given an account. It can be corrected or set aside.")
         return batches.reopen(self.connection, [batch])
-
-    def record(self, topic: Topic, subject: str, value: Any) -> None:
-        decisions.record(self.connection, Decision(topic, subject, value, self.who, self.why, now()))
-
-    def require_reason(self, because: str = "this overrules what was read from the document") -> None:
-        if not self.why.strip():
-            raise BadInput(f"Say why, for the record: {because}.")
-
-    def category(self, answer: str) -> str:
-        account = self._account(answer)
-        if problem := self.settings.category_problem(account):
-            raise BadInput(f"That cannot be used: {problem}.")
-        return account
-
-    def _account(self, answer: str) -> str:
-        kind, _, key = answer.rpartition(":")
-        if kind and key not in self.settings.chart:
-            self.settings = self.on_success.enter_context(adding_account(self.workspace.folder, key, kind))
-        return key
 
     def _invoice_account(self, answer: str) -> str:
         account = self.category(answer)
@@ -170,6 +145,15 @@ class Answering:
         self.record(Topic.NOTED, f"{question.code}:{question.subjects[0]}", question.code)
         self._post_again(self._batch(question), question.span)
 
+    def _post_anyway(self, question: Question, _: str) -> None:
+        self.require_reason("the bank does not prove this payout")
+        self.record(Topic.NOTED, f"{question.code}:{question.subjects[0]}", question.code)
+        state.mark_stale(self.connection, question.subjects[1], question.span)
+
+    def _match(self, question: Question, answer: str) -> None:
+        names = [] if answer == "no-match" else answer.split(",")
+        adjustments.match(self, MovementKey.of(question.subjects[0]), names)
+
     def _replace(self, question: Question, _: str) -> None:
         sha256, part = question.subjects[0].partition("=")[2].split(":")
         old = batches.current(self.connection, sha256=sha256)
@@ -203,6 +187,8 @@ _BY_CODE: dict[str, _Handler] = {
     "whose-invoice": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
     "whose-payslip": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
     "sign": Answering._sign,
+    "payout-differs": Answering._post_anyway,
+    "which-document": Answering._match,
     "exchange-rate": Answering._rate,
     "unexplained-payee": Answering._place_payee,
 }

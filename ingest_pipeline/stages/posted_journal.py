@@ -4,12 +4,13 @@ It reads standing acceptances and nothing else, so running it alone cannot post 
 """
 
 from ingest_pipeline.accounting.bank.sources import BANK
-from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.entry import entry_ref
+from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.results import Posted
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages.posting import papers
-from ingest_pipeline.stages.posting.bank import BankAccount
+from ingest_pipeline.stages.posting.bank import Banks
+from ingest_pipeline.stages.posting.matching import Matching
 from ingest_pipeline.stages.progress import Progress, silent
 from ingest_pipeline.stages.validated_rows import NO_ENTRY
 from ingest_pipeline.storage import (
@@ -18,6 +19,7 @@ from ingest_pipeline.storage import (
     decisions,
     documents,
     ledger,
+    matching,
     state,
     workings,
 )
@@ -27,7 +29,11 @@ from ingest_pipeline.storage.workspace import Workspace
 
 
 def mark_if_grounds_changed(connection: Connection, settings: Settings) -> None:
-    if state.put(connection, "posting grounds", settings.fingerprint("rules", "company", "providers")):
+    if state.put(
+        connection,
+        "posting grounds",
+        settings.fingerprint("rules", "company", "providers", "statement_accounts"),
+    ):
         state.mark_all_stale(connection)
 
 
@@ -35,22 +41,38 @@ def run(workspace: Workspace, progress: Progress = silent) -> Posted:
     posted = Posted()
     with workspace.database.write() as connection:
         mark_if_grounds_changed(connection, workspace.settings)
-        stale = state.stale_spans(connection)
-        decided = decisions.load(connection) if stale else Decisions()
-        touched: set[str] = set()
-        for scope, spans in stale.items():
-            if scope.startswith(BANK):
-                account = BankAccount(connection, scope, workspace.settings, decided)
-                posted += account.post(spans, progress)
-                touched |= account.touched
-            else:
-                posted += papers.post(connection, scope, workspace.settings, decided)
-                touched |= {acceptance.sha256 for acceptance in acceptances.in_scope(connection, scope)}
-        for sha256 in touched:
-            documents.link(connection, sha256, _posted_ref(connection, sha256))
-        state.clear_stale(connection)
+        if stale := state.stale_spans(connection):
+            posted = _post(connection, stale, workspace.settings, progress)
+            state.clear_stale(connection)
     documents.publish_index(workspace)
     return posted
+
+
+def _post(
+    connection: Connection, stale: dict[str, list[Span]], settings: Settings, progress: Progress
+) -> Posted:
+    """Documents make claims, which are matched with bank lines, and that decides the bank's entries."""
+    decided = decisions.load(connection)
+    groups = [scope for scope in stale if not scope.startswith(BANK)]
+    worked = {scope: papers.work_out(connection, scope, settings, decided) for scope in groups}
+    changed = [
+        claim
+        for scope in groups
+        for claim in matching.replace_claims(connection, scope, worked[scope].claims)
+    ]
+    banks, matched = Banks(connection, settings, decided), Matching(connection, settings, decided)
+    bank_days = [span for scope, spans in stale.items() if scope.startswith(BANK) for span in spans]
+    matched.run(banks, banks.windows(bank_days), changed, groups)
+    for scope in matched.disputes_changed - worked.keys():
+        worked[scope] = papers.work_out(connection, scope, settings, decided)
+    posted, touched = Posted(), set()
+    for scope, group in worked.items():
+        posted += papers.post(connection, scope, group)
+        touched |= {acceptance.sha256 for acceptance in acceptances.in_scope(connection, scope)}
+    from_banks, statements = banks.post(banks.windows([*bank_days, *matched.moved]), progress)
+    for sha256 in touched | statements:
+        documents.link(connection, sha256, _posted_ref(connection, sha256))
+    return posted + from_banks
 
 
 def _posted_ref(connection: Connection, sha256: str) -> str | None:

@@ -48,9 +48,9 @@ def in_scope(connection: Connection, scope: str) -> list[Acceptance]:
 
 
 def scopes(connection: Connection, start: str) -> list[str]:
-    scope = acceptances.c.scope
-    found = select(scope).where(scope.startswith(start, autoescape=True), ~acceptances.c.withdrawn)
-    return list(connection.scalars(found.distinct()))
+    """Those that start like this and have ever held a document."""
+    found = select(acceptances.c.scope).where(acceptances.c.scope.startswith(start)).distinct()
+    return sorted(connection.scalars(found))
 
 
 def batch_ids_in(scope: str) -> Select[Any]:

@@ -1,5 +1,7 @@
 """People's decisions, which are only ever added to."""
 
+from datetime import date
+
 from sqlalchemy import func, insert, select
 
 from ingest_pipeline.model.decision import Decision, Decisions, Topic
@@ -19,3 +21,10 @@ def load(connection: Connection) -> Decisions:
 
 def latest_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(decisions.c.id))) or 0
+
+
+def locked_until(connection: Connection) -> date | None:
+    day = connection.scalar(
+        select(func.max(decisions.c.subject)).where(decisions.c.topic == Topic.LOCK.value)
+    )
+    return date.fromisoformat(day) if day else None

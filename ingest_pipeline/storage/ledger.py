@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,12 +13,21 @@ from sqlalchemy import ColumnElement, case, exists, func, select
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.period import Span, now
 from ingest_pipeline.model.results import JournalTotals, Posted
-from ingest_pipeline.storage import state
+from ingest_pipeline.storage import decisions, state
 from ingest_pipeline.storage.database import Connection, insert_tuples
 from ingest_pipeline.storage.tables import entries, lines
 
 _reversal = entries.alias("reversal")
 IS_LIVE = entries.c.reverses_id.is_(None) & ~exists().where(_reversal.c.reverses_id == entries.c.id)
+
+
+def _or_first_open_day(day: ColumnElement[date]) -> ColumnElement[date]:
+    return case((entries.c.open_from > day, entries.c.open_from), else_=day)
+
+
+# A locked period never moves, so what belongs in it and comes later counts on the first open day.
+BOOK_DATE = _or_first_open_day(entries.c.date)
+VAT_DATE = _or_first_open_day(func.coalesce(entries.c.tax_date, entries.c.date))
 
 
 class Posting(NamedTuple):
@@ -28,8 +37,13 @@ class Posting(NamedTuple):
     scope: str
     reverses_id: int | None
     posted_at: str
+    open_from: date | None
     chain_sha256: bytes
     entry: Entry
+
+    @property
+    def book_date(self) -> date:
+        return max(self.entry.date, self.open_from or date.min)
 
 
 def postings(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Posting]:
@@ -38,9 +52,9 @@ def postings(connection: Connection, *conditions: ColumnElement[bool]) -> Iterat
     rows = connection.execute(found.order_by(entries.c.id, lines.c.number).execution_options(yield_per=5000))
     for _, group in groupby(rows, itemgetter(0)):
         parts: list[Any] = list(group)
-        entry_id, scope, day, description, *source, reverses, at, chain = parts[0][:-2]
+        entry_id, scope, day, description, *source, reverses, at, open_from, chain = parts[0][:-2]
         entry = Entry(day, description, tuple([part[-2:] for part in parts]), *source)
-        yield Posting(entry_id, scope, reverses, at, chain, entry)
+        yield Posting(entry_id, scope, reverses, at, open_from, chain, entry)
 
 
 def get(connection: Connection, entry_id: int) -> Posting | None:
@@ -69,7 +83,9 @@ def first_from(connection: Connection, acceptance_id: int, position: int | None 
 
 
 def rows_posted(connection: Connection, acceptance_id: int) -> int:
-    counted = select(func.count(entries.c.position)).where(entries.c.acceptance_id == acceptance_id, IS_LIVE)
+    counted = select(func.count(entries.c.position.distinct())).where(
+        entries.c.acceptance_id == acceptance_id, IS_LIVE
+    )
     return connection.scalar(counted) or 0
 
 
@@ -96,7 +112,7 @@ def _append(connection: Connection, scope: str, additions: list[tuple[Entry, int
         return
     last = select(entries.c.id, entries.c.chain_sha256).order_by(entries.c.id.desc()).limit(1)
     entry_id, chain = connection.execute(last).first() or (0, b"")
-    posted_at = now()
+    posted_at, locked = now(), decisions.locked_until(connection)
     entry_rows: list[tuple[Any, ...]] = []
     line_rows: list[tuple[Any, ...]] = []
     for entry, reverses_id in additions:
@@ -107,7 +123,9 @@ def _append(connection: Connection, scope: str, additions: list[tuple[Entry, int
             total += amount
         if total or not entry.lines:
             raise ValueError(f"entry {entry_id} does not balance")
-        row = _row(entry_id, scope, entry, reverses_id, posted_at)
+        is_late = locked and min(entry.date, entry.tax_date or date.max) <= locked
+        open_from = locked + timedelta(1) if locked and is_late else None
+        row = _row(entry_id, scope, entry, reverses_id, posted_at, open_from)
         chain = _link(chain, row, entry)
         entry_rows.append((*row, chain))
     insert_tuples(connection, entries, entry_rows)
@@ -115,10 +133,21 @@ def _append(connection: Connection, scope: str, additions: list[tuple[Entry, int
     state.put(connection, "journal head", chain.hex())
 
 
-def _row(entry_id: int, scope: str, entry: Entry, reverses_id: int | None, at: str) -> tuple[Any, ...]:
+def _row(
+    entry_id: int, scope: str, entry: Entry, reverses_id: int | None, at: str, open_from: date | None
+) -> tuple[Any, ...]:
     day, description, _, acceptance_id, position, basis, tax_date = entry
     source = acceptance_id, position, basis, tax_date and tax_date.isoformat()
-    return entry_id, scope, day.isoformat(), description, *source, reverses_id, at
+    return (
+        entry_id,
+        scope,
+        day.isoformat(),
+        description,
+        *source,
+        reverses_id,
+        at,
+        open_from and open_from.isoformat(),
+    )
 
 
 def _link(previous: bytes, row: tuple[Any, ...], entry: Entry) -> bytes:
@@ -130,7 +159,14 @@ def first_altered(connection: Connection) -> int | None:
     """The first entry that is not as it was posted, or that has gone."""
     chain, last_id = b"", 0
     for posting in postings(connection):
-        row = _row(posting.id, posting.scope, posting.entry, posting.reverses_id, posting.posted_at)
+        row = _row(
+            posting.id,
+            posting.scope,
+            posting.entry,
+            posting.reverses_id,
+            posting.posted_at,
+            posting.open_from,
+        )
         chain = _link(chain, row, posting.entry)
         if chain != posting.chain_sha256:
             return last_id + 1
@@ -141,7 +177,7 @@ def first_altered(connection: Connection) -> int | None:
 def balances(connection: Connection, until: date | None = None) -> dict[str, int]:
     found = select(lines.c.account, func.sum(lines.c.amount_minor)).group_by(lines.c.account)
     if until:
-        found = found.join(entries).where(entries.c.date <= until)
+        found = found.join(entries).where(until >= BOOK_DATE)
     return {account: int(total) for account, total in connection.execute(found)}
 
 
@@ -149,5 +185,5 @@ def totals(connection: Connection, span: Span) -> JournalTotals:
     amount = lines.c.amount_minor
     sums = (func.sum(case((side, amount), else_=0)) for side in (amount > 0, amount < 0))
     found = select(func.count(entries.c.id.distinct()), *sums).select_from(entries.join(lines))
-    count, debits, credits = list(connection.execute(found.where(entries.c.date.between(*span))).one())
+    count, debits, credits = list(connection.execute(found.where(BOOK_DATE.between(*span))).one())
     return JournalTotals(entries=count, debits_minor=int(debits or 0), credits_minor=-int(credits or 0))

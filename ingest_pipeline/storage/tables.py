@@ -84,7 +84,7 @@ decisions = Table(
     "decisions",
     metadata,
     _id(),
-    _required("topic", Text),
+    _required("topic", Text, index=True),
     _required("subject", Text),
     _required("value", JSON),
     _required("who", Text),
@@ -116,12 +116,13 @@ entries = Table(
     _required("scope", Text),
     _required("date", Date),
     _required("description", Text),
-    _required("acceptance_id", ForeignKey("acceptances.id")),
+    Column("acceptance_id", ForeignKey("acceptances.id")),
     Column("position", Integer),
     _required("basis", Text),
     Column("tax_date", Date),
     Column("reverses_id", ForeignKey("entries.id")),
     _required("posted_at", Text),
+    Column("open_from", Date),  # for an entry that arrived after its period was locked: the first open day
     _required("chain_sha256", LargeBinary),
     Index("ix_entries_scope_date", "scope", "date"),
     Index("ix_entries_source", "acceptance_id", "position"),
@@ -195,13 +196,65 @@ bank_days = Table(
     _required("moved_minor", BigInteger),
 )
 
-unexplained = Table(
-    "unexplained",
+undocumented = Table(
+    "undocumented",
     metadata,
     _required("scope", Text),
-    _required("date", Date),  # of the payee's last line in that month
+    _required("date", Date),  # of the last such line in that month
+    _required("account", Text),
     _required("payee", Text),
     _required("count", Integer),
     _required("total_minor", BigInteger),
-    Index("ix_unexplained_scope_date", "scope", "date"),
+    Index("ix_undocumented_scope_date", "scope", "date"),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    _required("scope", Text, index=True),
+    _required("party", Text, index=True),
+    _required("key", Text),
+    _required("kind", Text),
+    _required("date", Date, index=True),
+    _required("amount_minor", BigInteger),
+    _required("account", Text),
+    _required("name", Text),
+    _required("reference", Text),
+    _required("acceptance_id", Integer, index=True),
+    _required("label", Text),
+    _required("is_estimate", Boolean),
+    Column("due", Date),
+)
+
+
+def _of_bank_lines(name: str, *columns: Column[Any]) -> Table:
+    return Table(
+        name,
+        metadata,
+        _required("scope", Text),
+        _required("date", Date),
+        _required("acceptance_id", Integer),
+        _required("position", Integer),
+        _required("party", Text, index=True),
+        *columns,
+        Index(f"ix_{name}_scope_date", "scope", "date"),
+    )
+
+
+candidates = _of_bank_lines(
+    "candidates",
+    _required("amount_minor", BigInteger),
+    _required("text", Text),
+    _required("subject", Text),
+    _required("naming", Integer),
+    _required("is_explained", Boolean),
+    _required("chosen", Text),
+)
+
+allocations = _of_bank_lines(
+    "allocations",
+    _required("claim_key", Text),
+    _required("account", Text),
+    _required("amount_minor", BigInteger),
+    _required("basis", Text),
 )

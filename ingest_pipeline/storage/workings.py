@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Table, delete, func, select
 
-from ingest_pipeline.model.period import Span
-from ingest_pipeline.model.workings import Fate, Unexplained, UnpostedRow
+from ingest_pipeline.model.period import ALL_TIME, Span
+from ingest_pipeline.model.workings import Fate, Undocumented, UnpostedRow
 from ingest_pipeline.storage.database import Connection, insert_tuples
-from ingest_pipeline.storage.tables import bank_days, unexplained, unposted_rows
+from ingest_pipeline.storage.tables import bank_days, undocumented, unposted_rows
 
 
 def _replace(connection: Connection, table: Table, scope: str, span: Span, rows: Iterable[Any]) -> None:
@@ -23,10 +23,10 @@ def save(
     span: Span,
     *,
     moved: dict[date, int],
-    payees: list[Unexplained],
+    tallies: list[Undocumented],
 ) -> None:
     _replace(connection, bank_days, scope, span, moved.items())
-    _replace(connection, unexplained, scope, span, payees)
+    _replace(connection, undocumented, scope, span, tallies)
 
 
 def save_unposted(connection: Connection, scope: str, span: Span, unposted: list[UnpostedRow]) -> None:
@@ -61,19 +61,24 @@ def repeats_of(connection: Connection, acceptance_id: int, position: int | None)
     return [(row[0], row[1]) for row in connection.execute(found)]
 
 
-def unexplained_payees(connection: Connection, span: Span | None = None) -> list[Unexplained]:
-    """Across all accounts, the most money first."""
-    rows = unexplained.c
-    found = select(func.max(rows.date), rows.payee, func.sum(rows["count"]), func.sum(rows.total_minor))
-    if span:
-        found = found.where(rows.date.between(*span))
-    payees = [
-        Unexplained(last, payee, int(count), int(total))
-        for last, payee, count, total in connection.execute(found.group_by(rows.payee))
+def undocumented_lines(
+    connection: Connection, span: Span | None = None, account: str | None = None
+) -> list[Undocumented]:
+    """Across all banks, the most money first. A month counts if its last such line is within the span."""
+    rows = undocumented.c
+    found = select(
+        func.max(rows.date), rows.account, rows.payee, func.sum(rows["count"]), func.sum(rows.total_minor)
+    )
+    found = found.where(
+        rows.date.between(*(span or ALL_TIME)), *([rows.account == account] if account else [])
+    )
+    tallies = [
+        Undocumented(last, other, payee, int(count), int(total))
+        for last, other, payee, count, total in connection.execute(found.group_by(rows.account, rows.payee))
     ]
-    return sorted(payees, key=lambda payee: (-abs(payee.total_minor), payee.payee))
+    return sorted(tallies, key=lambda tally: (-abs(tally.total_minor), tally.account, tally.payee))
 
 
 def where_unexplained(connection: Connection, payee: str) -> list[tuple[str, date]]:
-    found = select(unexplained.c.scope, unexplained.c.date).where(unexplained.c.payee == payee)
+    found = select(undocumented.c.scope, undocumented.c.date).where(undocumented.c.payee == payee)
     return [(row[0], row[1]) for row in connection.execute(found)]

@@ -1,15 +1,16 @@
-"""Which account a movement goes to: a person's choice, else a rule, else the payee's history."""
+"""What people's choices, the rules and a payee's history say about a bank line."""
 
 import json
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ingest_pipeline.accounting.bank.months import BankLine
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.entry import Line
 from ingest_pipeline.model.statement import Row
 from ingest_pipeline.settings import Rule
 
@@ -20,9 +21,8 @@ CHOSEN = "a person chose it"
 class Category(NamedTuple):
     account: str
     basis: str
-
-
-UNEXPLAINED = Category(SUSPENSE, "nothing explains it yet")
+    parts: tuple[Line, ...] = ()  # in place of `account`, for a line that is matched or split
+    payee: str = ""  # to ask about
 
 
 class MovementKey(NamedTuple):
@@ -47,11 +47,21 @@ def payee_in(row: Row) -> str:
     return payee_of(row.payee or row.description)
 
 
-def key_of(account: str, line: BankLine, earlier: Sequence[BankLine]) -> MovementKey:
-    payee = payee_in(line.wordings[0])
-    alike = (other for other in earlier if (other.date, other.amount_minor) == (line.date, line.amount_minor))
-    repeat = sum(payee in map(payee_in, other.wordings) for other in alike)
-    return MovementKey(account, line.date.isoformat(), line.amount_minor, payee, repeat)
+def keys_of(account: str, lines: Sequence[BankLine], wanted: Iterable[int]) -> dict[int, MovementKey]:
+    """The keys of some of a month's lines, by their index."""
+    return {index: keys[0] for index, keys in _keys(account, lines, {lines[i][:2] for i in wanted})}
+
+
+def _keys(
+    account: str, lines: Sequence[BankLine], wanted: Container[tuple[date, int]]
+) -> Iterator[tuple[int, list[MovementKey]]]:
+    """A line has a key for each way that its payee is worded."""
+    seen: Counter[tuple[date, int, str]] = Counter()
+    for index, line in enumerate(lines):
+        if line[:2] in wanted:
+            alike = [(*line[:2], payee) for payee in dict.fromkeys(map(payee_in, line.wordings))]
+            yield index, [MovementKey(account, str(key[0]), key[1], key[2], seen[key]) for key in alike]
+            seen.update(alike)
 
 
 def plain(text: str) -> str:
@@ -87,7 +97,7 @@ def _histories(answers: dict[str, dict[str, str]], confirmed: dict[MovementKey, 
 
 
 class Categoriser:
-    """For one account. Give it each movement once, in order, so that it can count identical ones."""
+    """For one account."""
 
     def __init__(self, account: str, rules: Sequence[Rule], decisions: Decisions) -> None:
         self._account = account
@@ -100,33 +110,34 @@ class Categoriser:
             for money_in in (True, False)
         }
         chosen = decisions.values(Topic.CATEGORY)
-        self._confirmed = {MovementKey.of(subject): value for subject, value in chosen.items()}
-        self._confirmed_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._confirmed}
-        self._seen: Counter[tuple[date, int, str]] = Counter()
-        self._histories = _histories(decisions.values(Topic.PAYEE), self._confirmed)
+        self._choices = {MovementKey.of(subject): value for subject, value in chosen.items()}
+        self._chosen_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._choices}
+        confirmed = {key: choice for key, choice in self._choices.items() if isinstance(choice, str)}
+        self._histories = _histories(decisions.values(Topic.PAYEE), confirmed)
 
-    def place(self, day: date, amount_minor: int, wordings: Sequence[Row]) -> Category | str:
-        """The category, or else the payee to ask about. `wordings` are the movement's rows in each file."""
-        if (day, amount_minor) in self._confirmed_on and (
-            chosen := self._chosen(day, amount_minor, wordings)
-        ):
-            return Category(chosen, CHOSEN)
-        text = "\n".join([plain(f"{row.payee} | {row.description}") for row in wordings])
-        for match, category in self._rules[amount_minor > 0]:
+    def chosen(self, lines: Sequence[BankLine]) -> dict[int, Any]:
+        """What people have chosen for a month's lines, by their index."""
+        keyed = _keys(self._account, lines, self._chosen_on) if self._choices else ()
+        return {
+            index: self._choices[key]
+            for index, keys in keyed
+            for key in reversed(keys)
+            if key in self._choices
+        }
+
+    def by_rule(self, line: BankLine) -> Category | None:
+        text = plain(line.text)
+        for match, category in self._rules[line.amount_minor > 0]:
             if match in text:
                 return category
-        payees = [payee_in(row) for row in wordings]
-        for payee in payees:
-            if payee in self._histories and (account := self._histories[payee].default(day)):
-                return Category(account, f"the history of {payee}")
-        return payees[0]
+        return None
 
-    def _chosen(self, day: date, amount_minor: int, wordings: Sequence[Row]) -> str | None:
-        chosen = None
-        for payee in dict.fromkeys(map(payee_in, wordings)):
-            key = MovementKey(
-                self._account, day.isoformat(), amount_minor, payee, self._seen[day, amount_minor, payee]
-            )
-            self._seen[day, amount_minor, payee] += 1
-            chosen = chosen or self._confirmed.get(key)
-        return chosen
+    def by_history(self, line: BankLine) -> Category:
+        payees = [payee_in(row) for row in line.wordings]
+        for payee in payees:
+            if payee in self._histories and (account := self._histories[payee].default(line.date)):
+                return Category(account, f"the history of {payee}")
+        return Category(SUSPENSE, "nothing explains it yet", (), payees[0])
+
+    def explains(self, line: BankLine) -> bool:
+        return bool(self.by_rule(line) or (self._histories and self.by_history(line).account != SUSPENSE))

@@ -2,31 +2,31 @@
 
 from collections.abc import Iterable
 
-from ingest_pipeline.accounting.bank.categories import UNEXPLAINED, Categoriser
+from ingest_pipeline.accounting.bank.categories import Category
 from ingest_pipeline.accounting.bank.months import BankLine
 from ingest_pipeline.model.entry import Entry, Line
-from ingest_pipeline.model.workings import Unexplained
+from ingest_pipeline.model.workings import Undocumented
 
 
 def bank_entries(
-    account: str, bank_lines: Iterable[BankLine], categoriser: Categoriser
-) -> tuple[list[Entry], list[Unexplained]]:
-    """The entries, and the payees of those that had to go to suspense."""
+    account: str, placed: Iterable[tuple[BankLine, Category]]
+) -> tuple[list[Entry], list[Undocumented]]:
+    """The entries, and a tally of the lines that have no document behind them."""
     entries = []
-    unexplained: dict[str, Unexplained] = {}
-    for day, amount, acceptance_id, position, wordings in bank_lines:
-        row = wordings[0]
+    tallies: dict[tuple[str, str, bool], list[BankLine]] = {}
+    for line, category in placed:
+        day, amount, acceptance_id, position, wordings = line
+        fee = wordings[0].fee_minor
         lines: tuple[Line, ...] = ((account, amount),)
-        basis = "the bank's fee"
-        if before_fee := amount - row.fee_minor:
-            category = categoriser.place(day, amount, wordings)
-            if isinstance(category, str):
-                _, _, count, total = unexplained.get(category, (day, category, 0, 0))
-                unexplained[category] = Unexplained(day, category, count + 1, total + before_fee)
-                category = UNEXPLAINED
-            lines += ((category.account, -before_fee),)
-            basis = category.basis
-        if row.fee_minor:
-            lines += (("fees", -row.fee_minor),)
-        entries.append(Entry(day, row.description, lines, acceptance_id, position, basis))
-    return entries, list(unexplained.values())
+        if category.parts:
+            lines += tuple((other, -part) for other, part in category.parts)
+        elif amount != fee:
+            lines += ((category.account, fee - amount),)
+            tallies.setdefault((category.account, category.payee, amount > 0), []).append(line)
+        if fee:
+            lines += (("fees", -fee),)
+        entries.append(Entry(day, wordings[0].description, lines, acceptance_id, position, category.basis))
+    return entries, [
+        Undocumented(alike[-1].date, other, payee, len(alike), sum(line.before_fee_minor for line in alike))
+        for (other, payee, _), alike in tallies.items()
+    ]

@@ -22,6 +22,19 @@ class BankLine(NamedTuple):
     position: int
     wordings: Sequence[Row]  # its row in each statement, the posted one first
 
+    @property
+    def before_fee_minor(self) -> int:
+        return self.amount_minor - self.wordings[0].fee_minor
+
+    @property
+    def text(self) -> str:
+        """All that the statements say of it."""
+        row = self.wordings[0]
+        if len(self.wordings) == 1 and not row.payee:
+            return row.description
+        texts = [text for row in self.wordings for text in (row.payee, row.description) if text]
+        return " | ".join(dict.fromkeys(texts))
+
 
 @dataclass
 class Month:

@@ -9,7 +9,7 @@ from ingest_pipeline.accounting.bank.sources import Sighting, Source
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import Span, spell
 from ingest_pipeline.model.question import Question
-from ingest_pipeline.model.workings import Unexplained
+from ingest_pipeline.model.workings import Undocumented
 
 
 def _told(sighting: Sighting, currency: str) -> str:
@@ -71,7 +71,7 @@ def about_break(account: str, found: Break, filenames: tuple[str, str], currency
     return Question(code=code, message=message, span=span, subjects=(f"{account}:{span.start}:{span.end}",))
 
 
-def about_payee(payee: Unexplained, currency: str) -> Question:
+def about_payee(payee: Undocumented, currency: str) -> Question:
     amount = format_minor(abs(payee.total_minor), currency)
     direction = "in" if payee.total_minor > 0 else "out"
     last = spell(payee.last_date)

@@ -5,13 +5,15 @@ from datetime import date
 
 from ingest_pipeline.accounting.bank.categories import CHOSEN, Category, History, plain
 from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.accounting.names import reference_key
 from ingest_pipeline.accounting.papers import Paper, Worked, netted
 from ingest_pipeline.accounting.trade import amounts
 from ingest_pipeline.accounting.trade.repeats import to_post, told
 from ingest_pipeline.accounting.trade.sides import Side, other_party
+from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry, Line
-from ingest_pipeline.model.invoice import Invoice
+from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.vat import STANDARD_RATE, vat_on
 from ingest_pipeline.model.workings import UnpostedRow
@@ -20,7 +22,7 @@ from ingest_pipeline.settings import Rule, Settings
 
 def work_out(scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, decided: Decisions) -> Worked:
     worked = Worked()
-    party = _Party("sale" if scope.startswith("sale:") else "purchase", papers, settings, decided)
+    party = _Party(scope, papers, settings, decided)
     for paper in to_post(papers, worked, decided):
         party.post(paper, worked)
     return worked
@@ -28,9 +30,11 @@ def work_out(scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, d
 
 class _Party:
     def __init__(
-        self, side: Side, papers: Sequence[Paper[Invoice]], settings: Settings, decided: Decisions
+        self, scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, decided: Decisions
     ) -> None:
-        self._side, self._settings, self._decided = side, settings, decided
+        side: Side = "sale" if scope.startswith("sale:") else "purchase"
+        self._scope, self._side, self._settings, self._decided = scope, side, settings, decided
+        self._keys: set[str] = set()
         self._company = settings.company
         chosen = ((paper.span.start, decided.value(Topic.INVOICE_ACCOUNT, paper.subject)) for paper in papers)
         confirmed = sorted((day, account) for day, account in chosen if account)
@@ -70,6 +74,32 @@ class _Party:
         basis = "; ".join(notes)
         worked.entries.append(
             Entry(day, description, netted(lines), paper.acceptance_id, 0, basis, self._vat_date(paper))
+        )
+        worked.claims.append(self._claim(paper, name or "", gross))
+
+    def _claim(self, paper: Paper[Invoice], name: str, gross: int) -> Claim:
+        invoice, is_sale = paper.document, self._side == "sale"
+        # A foreign receipt's amount is only an estimate, so it is matched by name, as an invoice is.
+        is_receipt = isinstance(invoice, Receipt) and not paper.summary["rate"]
+        amount = gross if is_sale else -gross
+        key = f"{self._scope}:{reference_key(invoice.number)}:{'credit' * (gross < 0)}"
+        if is_receipt or not invoice.number or key in self._keys:
+            key = paper.subject
+        self._keys.add(key)
+        return Claim(
+            # A shop's name on a card statement is seldom the one on its till roll.
+            party=f"receipt:{amount}" if is_receipt else self._scope,
+            key=key,
+            kind="receipt" if is_receipt else "invoice",
+            date=paper.span.start,
+            amount_minor=amount,
+            account="debtors" if is_sale else "creditors",
+            name=name,
+            reference="" if is_receipt else invoice.number or "",
+            acceptance_id=paper.acceptance_id,
+            label=invoice.number or paper.subject[:8],
+            is_estimate=bool(paper.summary["rate"]),
+            due=invoice.due_date,
         )
 
     def _category(self, paper: Paper[Invoice], name: str | None, rule: Rule | None) -> Category:

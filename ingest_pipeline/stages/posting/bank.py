@@ -1,12 +1,16 @@
-"""One bank account's or card's part of the journal."""
+"""The bank accounts' and cards' part of the journal."""
+
+from collections.abc import Iterable, Iterator
 
 from ingest_pipeline.accounting.bank import questions
-from ingest_pipeline.accounting.bank.categories import Categoriser, MovementKey, key_of
+from ingest_pipeline.accounting.bank.categories import MovementKey, keys_of
 from ingest_pipeline.accounting.bank.continuity import Stated, follow
 from ingest_pipeline.accounting.bank.entries import bank_entries
-from ingest_pipeline.accounting.bank.months import by_month
-from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, Overlaps, find_repeats
+from ingest_pipeline.accounting.bank.months import Month, by_month
+from ingest_pipeline.accounting.bank.placing import PartlyPlaced, Placer
+from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, find_repeats
 from ingest_pipeline.accounting.bank.sources import BANK, Source
+from ingest_pipeline.accounting.matching.transfers import DAYS_APART, Leg, find_transfers
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.errors import Refused
@@ -19,6 +23,7 @@ from ingest_pipeline.storage import (
     acceptances,
     batches,
     ledger,
+    matching,
     queries,
     workings,
 )
@@ -26,53 +31,105 @@ from ingest_pipeline.storage.acceptances import Acceptance
 from ingest_pipeline.storage.database import Connection
 
 
-class BankAccount:
-    def __init__(self, connection: Connection, scope: str, settings: Settings, decided: Decisions) -> None:
-        self._connection, self._scope, self._settings, self._decided = connection, scope, settings, decided
-        self._account = scope.removeprefix(BANK)
-        self._accepted = acceptances.in_scope(connection, scope)
-        self.touched: set[str] = set()  # the documents whose entries may have changed
+class Banks:
+    """Accounts are posted side by side, a month at a time, because a transfer has a leg in two of them."""
 
-    def post(self, stale: list[Span], progress: Progress) -> Posted:
-        posted = Posted()
-        # New evidence can change which row is posted a few days either side of itself.
-        windows = merged(whole_months(span.widened(NEAR_DAYS)) for span in stale)
+    def __init__(self, connection: Connection, settings: Settings, decided: Decisions) -> None:
+        self._connection = connection
+        self.accounts = [
+            BankAccount(connection, scope, settings, decided)
+            for scope in acceptances.scopes(connection, BANK)
+        ]
+        self._is_several = len(self.accounts) > 1
+
+    def windows(self, stale: Iterable[Span]) -> list[Span]:
+        """New evidence can change how lines are posted a few days either side of itself."""
+        margin = NEAR_DAYS + (2 * DAYS_APART if self._is_several else 0)
+        return merged(whole_months(span.widened(margin)) for span in stale)
+
+    def clipped(self, spans: list[Span]) -> list[Span]:
+        """The parts of these spans that some statement covers."""
+        covered = merged(found.span for account in self.accounts for found in account.accepted)
+        return [
+            Span(max(a.start, b.start), min(a.end, b.end)) for a in spans for b in covered if a.overlaps(b)
+        ]
+
+    def post(self, windows: list[Span], progress: Progress) -> tuple[Posted, set[str]]:
+        """What was posted, and the documents whose entries may have changed."""
+        posted, touched = Posted(), set()
         for window in windows:
             posted += self._post_window(window, progress)
-        opening = self._post_opening()
-        for acceptance in self._accepted:
-            if opening != Posted() or any(acceptance.span.overlaps(window) for window in windows):
-                self.touched.add(acceptance.sha256)
-        return posted + opening
-
-    def movement_of(self, entry: Entry) -> MovementKey:
-        window = whole_months(Span(entry.date, entry.date))
-        [(_, month)] = by_month(*self._evidence(window), window.months())
-        for count, line in enumerate(month.lines):
-            if (line.acceptance_id, line.position) == (entry.acceptance_id, entry.position):
-                return key_of(self._account, line, month.lines[:count])
-        raise Refused("That entry is about to be reversed. Run the books, then try again.")
-
-    def _evidence(self, window: Span) -> tuple[list[Source], Overlaps]:
-        nearby = window.widened(NEAR_DAYS)
-        sources = [self._source(found) for found in self._accepted if found.span.overlaps(nearby)]
-        return sources, find_repeats(sources, self._decided.values(Topic.HELD_ROW))
+        for account in self.accounts if windows else ():
+            opening = account.post_opening()
+            posted += opening
+            touched |= {
+                found.sha256
+                for found in account.accepted
+                if opening != Posted() or any(found.span.overlaps(window) for window in windows)
+            }
+        return posted, touched
 
     def _post_window(self, window: Span, progress: Progress) -> Posted:
-        connection, scope, posted = self._connection, self._scope, Posted()
-        sources, overlaps = self._evidence(window)
-        categoriser = Categoriser(self._account, self._settings.rules, self._decided)
-        months = window.months()
-        for done, (span, month) in enumerate(by_month(sources, overlaps, months)):
-            progress("posted_journal", done, len(months))
-            entries, payees = bank_entries(self._account, month.lines, categoriser)
-            posted += ledger.bring_into_line(connection, scope, entries, span)
-            moved = month.moved_by_day()
-            workings.save(connection, scope, span, moved=moved, payees=payees)
-            workings.save_unposted(connection, scope, span, month.unposted)
-            asked = questions.about_held(month.held, self._settings.company.currency)
-            queries.replace(connection, scope, asked, span)
+        posted, total = Posted(), len(window.months())
+        wider = whole_months(window.widened(1))
+        months = zip(
+            *(account.partly_placed(wider if self._is_several else window) for account in self.accounts),
+            strict=True,
+        )
+        for done, (nearby, current) in enumerate(
+            _with_neighbours(months) if self._is_several else ((m, m) for m in months)
+        ):
+            progress("posted_journal", done, total)
+            transfers = find_transfers(leg for _, placed in nearby for leg in placed.legs.values())
+            for account, (span, placed) in zip(self.accounts, current, strict=True):
+                posted += account.post_month(span, placed, transfers)
         return posted
+
+
+Months = tuple[tuple[Span, PartlyPlaced], ...]  # one month, in each account
+
+
+def _with_neighbours(months: Iterator[Months]) -> Iterator[tuple[Months, Months]]:
+    before, current = next(months), next(months)
+    for after in months:
+        yield before + current + after, current
+        before, current = current, after
+
+
+class BankAccount:
+    def __init__(self, connection: Connection, scope: str, settings: Settings, decided: Decisions) -> None:
+        self._connection, self.scope, self._settings, self._decided = connection, scope, settings, decided
+        self._account = scope.removeprefix(BANK)
+        self.accepted = acceptances.in_scope(connection, scope)
+        self.placer = Placer(self._account, settings, decided)
+
+    def months(self, window: Span) -> Iterator[tuple[Span, Month]]:
+        nearby = window.widened(NEAR_DAYS)
+        sources = [self._source(found) for found in self.accepted if found.span.overlaps(nearby)]
+        return by_month(sources, find_repeats(sources, self._decided.values(Topic.HELD_ROW)), window.months())
+
+    def partly_placed(self, window: Span) -> Iterator[tuple[Span, PartlyPlaced]]:
+        for span, month in self.months(window):
+            allocations = matching.allocations_in(self._connection, self.scope, span) if month.lines else []
+            yield span, self.placer.begin(month, allocations)
+
+    def post_month(self, span: Span, placed: PartlyPlaced, transfers: set[Leg]) -> Posted:
+        connection, scope, month = self._connection, self.scope, placed.month
+        entries, tallies = bank_entries(self._account, self.placer.finish(placed, transfers))
+        workings.save(connection, scope, span, moved=month.moved_by_day(), tallies=tallies)
+        workings.save_unposted(connection, scope, span, month.unposted)
+        queries.replace(
+            connection, scope, questions.about_held(month.held, self._settings.company.currency), span
+        )
+        return ledger.bring_into_line(connection, scope, entries, span)
+
+    def movement_of(self, entry: Entry) -> tuple[MovementKey, int]:
+        """What a decision about this entry's line is recorded against, and its amount before any fee."""
+        [(_, month)] = self.months(whole_months(Span(entry.date, entry.date)))
+        for index, line in enumerate(month.lines):
+            if (line.acceptance_id, line.position) == (entry.acceptance_id, entry.position):
+                return keys_of(self._account, month.lines, [index])[index], line.before_fee_minor
+        raise Refused("That entry is about to be reversed. Run the books, then try again.")
 
     def _source(self, acceptance: Acceptance) -> Source:
         batch = batches.get(self._connection, acceptance.batch_id)
@@ -83,10 +140,10 @@ class BankAccount:
             acceptance.id, batch.id, batch.subject, batch.filename, statement, batch.span, is_proved
         )
 
-    def _post_opening(self) -> Posted:
+    def post_opening(self) -> Posted:
         connection, scope = self._connection, f"opening:{self._account}"
-        stated = [Stated.of(a.id, a.span, a.summary) for a in self._accepted]
-        opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self._scope))
+        stated = [Stated.of(a.id, a.span, a.summary) for a in self.accepted]
+        opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self.scope))
         asked = [
             questions.about_break(
                 self._account,

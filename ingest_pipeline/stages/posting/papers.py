@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ingest_pipeline.accounting import payroll
+from ingest_pipeline.accounting.manual import MANUAL, manual_entries
 from ingest_pipeline.accounting.papers import Paper, Worked
 from ingest_pipeline.accounting.trade import entries as trade
 from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.period import ALL_TIME
 from ingest_pipeline.model.results import Posted
 from ingest_pipeline.settings import Settings
+from ingest_pipeline.stages.posting.matching import disputed_claims
 from ingest_pipeline.storage import batches, documents, ledger, queries, workings
 from ingest_pipeline.storage.database import Connection
 
@@ -39,8 +41,15 @@ def accepted_papers(connection: Connection, scope: str) -> list[Paper[Any]]:
     ]
 
 
-def post(connection: Connection, scope: str, settings: Settings, decided: Decisions) -> Posted:
-    worked = _WORKERS[scope.partition(":")[0]](scope, accepted_papers(connection, scope), settings, decided)
+def work_out(connection: Connection, scope: str, settings: Settings, decided: Decisions) -> Worked:
+    if scope == MANUAL:
+        return Worked(manual_entries(decided))
+    return _WORKERS[scope.partition(":")[0]](scope, accepted_papers(connection, scope), settings, decided)
+
+
+def post(connection: Connection, scope: str, worked: Worked) -> Posted:
+    if worked.behind:
+        worked = worked.without(disputed_claims(connection, scope))
     workings.save_unposted(connection, scope, ALL_TIME, worked.unposted)
     queries.replace(connection, scope, worked.questions)
     return ledger.bring_into_line(connection, scope, worked.entries)

@@ -9,12 +9,62 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "allocations",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("acceptance_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("party", sa.Text(), nullable=False),
+        sa.Column("claim_key", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("amount_minor", sa.BigInteger(), nullable=False),
+        sa.Column("basis", sa.Text(), nullable=False),
+    )
+    op.create_index(op.f("ix_allocations_party"), "allocations", ["party"], unique=False)
+    op.create_index("ix_allocations_scope_date", "allocations", ["scope", "date"], unique=False)
+    op.create_table(
         "bank_days",
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("date", sa.Date(), nullable=False),
         sa.Column("moved_minor", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("scope", "date"),
     )
+    op.create_table(
+        "candidates",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("acceptance_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("party", sa.Text(), nullable=False),
+        sa.Column("amount_minor", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("naming", sa.Integer(), nullable=False),
+        sa.Column("is_explained", sa.Boolean(), nullable=False),
+        sa.Column("chosen", sa.Text(), nullable=False),
+    )
+    op.create_index(op.f("ix_candidates_party"), "candidates", ["party"], unique=False)
+    op.create_index("ix_candidates_scope_date", "candidates", ["scope", "date"], unique=False)
+    op.create_table(
+        "claims",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("party", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("amount_minor", sa.BigInteger(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("reference", sa.Text(), nullable=False),
+        sa.Column("acceptance_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("is_estimate", sa.Boolean(), nullable=False),
+        sa.Column("due", sa.Date(), nullable=True),
+    )
+    op.create_index(op.f("ix_claims_acceptance_id"), "claims", ["acceptance_id"], unique=False)
+    op.create_index(op.f("ix_claims_date"), "claims", ["date"], unique=False)
+    op.create_index(op.f("ix_claims_party"), "claims", ["party"], unique=False)
+    op.create_index(op.f("ix_claims_scope"), "claims", ["scope"], unique=False)
     op.create_table(
         "decisions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -26,6 +76,7 @@ def upgrade() -> None:
         sa.Column("at", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index(op.f("ix_decisions_topic"), "decisions", ["topic"], unique=False)
     op.create_table(
         "documents",
         sa.Column("sha256", sa.Text(), nullable=False),
@@ -67,14 +118,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
-        "unexplained",
+        "undocumented",
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
         sa.Column("payee", sa.Text(), nullable=False),
         sa.Column("count", sa.Integer(), nullable=False),
         sa.Column("total_minor", sa.BigInteger(), nullable=False),
     )
-    op.create_index("ix_unexplained_scope_date", "unexplained", ["scope", "date"], unique=False)
+    op.create_index("ix_undocumented_scope_date", "undocumented", ["scope", "date"], unique=False)
     op.create_table(
         "unposted_rows",
         sa.Column("scope", sa.Text(), nullable=False),
@@ -160,12 +212,13 @@ def upgrade() -> None:
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("date", sa.Date(), nullable=False),
         sa.Column("description", sa.Text(), nullable=False),
-        sa.Column("acceptance_id", sa.Integer(), nullable=False),
+        sa.Column("acceptance_id", sa.Integer(), nullable=True),
         sa.Column("position", sa.Integer(), nullable=True),
         sa.Column("basis", sa.Text(), nullable=False),
         sa.Column("tax_date", sa.Date(), nullable=True),
         sa.Column("reverses_id", sa.Integer(), nullable=True),
         sa.Column("posted_at", sa.Text(), nullable=False),
+        sa.Column("open_from", sa.Date(), nullable=True),
         sa.Column("chain_sha256", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["acceptance_id"], ["acceptances.id"]),
         sa.ForeignKeyConstraint(["reverses_id"], ["entries.id"]),

@@ -8,7 +8,9 @@ down_revision = "0001"
 _APPEND_ONLY = ("entries", "lines", "decisions", "readings")
 _NOT_ACCEPTED = (
     "NEW.reverses_id IS NULL AND NOT EXISTS "
-    "(SELECT 1 FROM acceptances WHERE id = NEW.acceptance_id AND NOT withdrawn)"
+    "(SELECT 1 FROM acceptances WHERE id = NEW.acceptance_id AND NOT withdrawn) AND NOT "
+    "(NEW.scope = 'manual' AND EXISTS "
+    "(SELECT 1 FROM decisions WHERE topic = 'journal' AND subject = CAST(NEW.position AS TEXT)))"
 )
 _NOT_READY = (
     "NOT EXISTS (SELECT 1 FROM batches "

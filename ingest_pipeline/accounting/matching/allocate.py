@@ -1,0 +1,252 @@
+"""Put one party's bank lines against its claims, the surest matches first.
+
+The outcome depends only on the claims and lines, so the order in which they arrived changes nothing.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import lru_cache
+from itertools import accumulate, combinations
+
+from ingest_pipeline.accounting.matching.directory import is_telling
+from ingest_pipeline.accounting.names import reference_key, references_in, serial_of
+from ingest_pipeline.model.claims import REACH, Allocation, Candidate, Claim, Naming
+
+EXCHANGE = "exchange"
+_EXCHANGE_TOLERANCE = 0.1
+_PREPAID_DAYS = 60
+# Among more invoices than this, some few will add up to any amount by chance.
+_MOST_COMBINED = 12
+_LONGEST_RUN = 60
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Any of `claims` would fit. If `is_posted`, the first was taken, since all go to one account."""
+
+    line: Candidate
+    claims: Sequence[Claim]
+    is_posted: bool
+
+
+@dataclass
+class Matches:
+    allocations: list[Allocation] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    differing: list[tuple[Claim, Candidate]] = field(default_factory=list)  # payouts that the bank disputes
+
+
+def allocate(claims: Sequence[Claim], lines: Sequence[Candidate]) -> Matches:
+    ledger = _Ledger(claims)
+    waiting = sorted(lines, key=lambda line: (line.date, line.subject))
+    for step in (
+        ledger.as_chosen,
+        ledger.by_reference,
+        ledger.in_part_by_reference,
+        ledger.by_amount,
+        ledger.before_the_invoice,
+        ledger.several_at_once,
+        ledger.with_exchange_difference,
+        ledger.in_part_by_name,
+    ):
+        waiting = [line for line in waiting if not step(line)]
+    return ledger.finished(waiting)
+
+
+class _Ledger:
+    """Each step says whether it settled the line."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self._matches = Matches()
+        self._claims = {claim.key: claim for claim in claims}
+        self._owed = {claim.key: claim.amount_minor for claim in claims}
+        self._open = sorted(claims, key=_order)
+        self._by_reference: dict[str, list[Claim]] = defaultdict(list)
+        self._by_amount: dict[int, list[Claim]] = defaultdict(list)
+        for claim in self._open:
+            self._by_amount[claim.amount_minor].append(claim)
+            for reference in {reference_key(claim.reference), serial_of(claim.reference)}:
+                self._by_reference[reference].append(claim)
+
+    def as_chosen(self, line: Candidate) -> bool:
+        chosen = [self._claims[key] for key in line.chosen.splitlines() if key in self._claims]
+        return bool(chosen) and self._settle(line, chosen, "a person matched it to")
+
+    def by_reference(self, line: Candidate) -> bool:
+        if not (cited := self._cited(line)):
+            return False
+        rest = line.amount_minor - sum(self._owed[claim.key] for claim in cited)
+        if not rest or self._is_exchange_difference(line, cited):
+            return self._settle(line, cited)
+        # There is room on a bank line for only some of the references.
+        others = self._sums([claim for claim in self._open_on(line) if claim not in cited]).get(rest)
+        return bool(others and line.naming) and self._settle(line, [*cited, *(others or [()])[0]])
+
+    def in_part_by_reference(self, line: Candidate) -> bool:
+        cited = self._cited(line)
+        owed = sum(self._owed[claim.key] for claim in cited)
+        is_sure = line.naming or (abs(line.amount_minor) < abs(owed) and not line.is_explained)
+        # A standing order goes on quoting its first invoice, while paying each later one in full.
+        is_for_another = line.naming and self._equal(line, prepaid=False)
+        return bool(owed * line.amount_minor > 0 and is_sure and not is_for_another) and self._settle(
+            line, cited
+        )
+
+    def by_amount(self, line: Candidate) -> bool:
+        equal = self._equal(line, prepaid=False)
+        if equal and not line.naming:
+            nameless = [claim for claim in equal if claim.kind == "receipt" and not claim.name]
+            return len(equal) == len(nameless) == 1 and self._settle(line, nameless)
+        return self._first_of(line, [[claim] for claim in equal])
+
+    def before_the_invoice(self, line: Candidate) -> bool:
+        return bool(line.naming) and self._first_of(
+            line, [[claim] for claim in self._equal(line, prepaid=True)]
+        )
+
+    def several_at_once(self, line: Candidate) -> bool:
+        if line.naming != Naming.FULLY:
+            return False
+        return self._first_of(line, self._sums(self._open_on(line)).get(line.amount_minor, []))
+
+    def with_exchange_difference(self, line: Candidate) -> bool:
+        nearby = self._open_on(line) if line.naming else []
+        return self._first_of(line, [[c] for c in nearby if self._is_exchange_difference(line, [c])])
+
+    def in_part_by_name(self, line: Candidate) -> bool:
+        if line.naming != Naming.FULLY or line.is_explained:
+            return False
+        nearby = [claim for claim in self._open_on(line) if claim.kind == "invoice"]
+        return self._first_of(line, [[c] for c in nearby if 0 < line.amount_minor / self._owed[c.key] < 1])
+
+    def finished(self, unmatched: list[Candidate]) -> Matches:
+        """A choice between claims matters only while one of them is still unpaid, and only the last time."""
+        last_doubts = {
+            next(claim.key for claim in reversed(doubt.claims) if self._owed[claim.key]): doubt
+            for doubt in self._matches.doubts
+            if any(self._owed[claim.key] for claim in doubt.claims)
+        }
+        self._matches.doubts = list(last_doubts.values())
+        disputed = set()
+        for line in unmatched:
+            if receipts := [claim for claim in self._equal(line, prepaid=False) if claim.kind == "receipt"]:
+                self._matches.doubts.append(Doubt(line, receipts, is_posted=False))
+            if payouts := [
+                claim for claim in self._open_on(line) if claim.kind == "payout" and claim.key not in disputed
+            ]:
+                nearest = min(payouts, key=lambda claim: abs(claim.date - line.date))
+                disputed.add(nearest.key)
+                self._matches.differing.append((nearest, line))
+        return self._matches
+
+    def _cited(self, line: Candidate) -> list[Claim]:
+        found = {
+            claim.key: claim
+            for reference in references_in(line.text)
+            if (len(reference) > 2 if line.naming else is_telling(reference))
+            for claim in self._by_reference.get(reference, ())
+            if self._owed[claim.key] and claim.reach.holds(line.date)
+        }
+        return sorted(found.values(), key=_order)
+
+    def _equal(self, line: Candidate, *, prepaid: bool) -> list[Claim]:
+        """Oldest first for invoices; for other claims, the nearest in date."""
+        equal = [
+            claim
+            for claim in _within_reach(self._by_amount.get(line.amount_minor, []), line, prepaid=prepaid)
+            if claim.reach.holds(line.date) and self._owed[claim.key] == line.amount_minor
+        ]
+        if equal and equal[0].kind != "invoice":
+            surnames = set(references_in(line.text))
+            equal.sort(key=lambda c: (surnames.isdisjoint(c.name.upper().split()), abs(c.date - line.date)))
+            return equal[:1] if line.naming else equal
+        return equal
+
+    def _open_on(self, line: Candidate) -> list[Claim]:
+        """The latest claims that were open when the line was paid."""
+        return _within_reach(self._open, line, prepaid=False)[-_LONGEST_RUN:]
+
+    def _sums(self, claims: list[Claim]) -> dict[int, list[tuple[Claim, ...]]]:
+        return _sums(tuple(claims), tuple(self._owed[claim.key] for claim in claims))
+
+    def _is_exchange_difference(self, line: Candidate, claims: Sequence[Claim]) -> bool:
+        owed = sum(self._owed[claim.key] for claim in claims)
+        is_near = abs(line.amount_minor - owed) <= abs(owed) * _EXCHANGE_TOLERANCE
+        return is_near and all(claim.is_estimate for claim in claims)
+
+    def _first_of(self, line: Candidate, ways: Sequence[Sequence[Claim]]) -> bool:
+        if len(ways) > 1 and ways[0][0].kind == "invoice":
+            fitting = list(dict.fromkeys(claim for way in ways[:_MOST_COMBINED] for claim in way))
+            self._matches.doubts.append(Doubt(line, fitting, is_posted=True))
+        return bool(ways) and self._settle(line, ways[0])
+
+    def _settle(self, line: Candidate, claims: Sequence[Claim], basis: str = "it settles") -> bool:
+        """Credit notes are used up first. What is left over is an exchange difference, or paid on account."""
+        in_full = self._is_exchange_difference(line, claims)
+        basis = f"{basis} {', '.join(f'{claim.kind} {claim.label}' for claim in claims)}"
+        left = line.amount_minor
+        for claim in sorted(claims, key=lambda claim: claim.amount_minor * line.amount_minor > 0):
+            owed = self._owed[claim.key]
+            part = owed if in_full or owed * line.amount_minor < 0 else min(owed, left, key=abs)
+            left -= part
+            self._allocate(line, claim, claim.account, part, basis)
+        if left:
+            self._allocate(line, None, EXCHANGE if in_full else claims[0].account, left, basis)
+        return True
+
+    def _allocate(self, line: Candidate, claim: Claim | None, account: str, amount: int, basis: str) -> None:
+        self._matches.allocations.append(
+            Allocation(*line[:5], claim.key if claim else "", account, amount, basis)
+        )
+        if claim is None or not amount:
+            return
+        _remove(self._by_amount[self._owed[claim.key]], claim)
+        self._owed[claim.key] -= amount
+        if owed := self._owed[claim.key]:
+            alike = self._by_amount[owed]
+            alike.insert(bisect_left(alike, _order(claim), key=_order), claim)
+        else:
+            _remove(self._open, claim)
+
+
+def _order(claim: Claim) -> tuple[object, ...]:
+    return claim.date, claim.key
+
+
+def _remove(claims: list[Claim], claim: Claim) -> None:
+    del claims[bisect_left(claims, _order(claim), key=_order)]
+
+
+def _within_reach(claims: list[Claim], line: Candidate, *, prepaid: bool) -> list[Claim]:
+    """`claims` are of one kind, in date order."""
+    if not claims:
+        return []
+    before, after = REACH[claims[0].kind]
+    if claims[0].kind == "invoice":
+        before = _PREPAID_DAYS if prepaid else 0
+    first = bisect_left(claims, line.date - timedelta(after), key=lambda claim: claim.date)
+    return claims[first : bisect_right(claims, line.date + timedelta(before), key=lambda claim: claim.date)]
+
+
+@lru_cache(maxsize=4)
+def _sums(claims: tuple[Claim, ...], owed: tuple[int, ...]) -> dict[int, list[tuple[Claim, ...]]]:
+    """What groups of these claims add up to."""
+    ways: dict[int, list[tuple[Claim, ...]]] = defaultdict(list)
+    for group in dict.fromkeys(_groups(claims)):
+        ways[sum(owed[index] for index in group)].append(tuple(claims[index] for index in group))
+    return dict(ways)
+
+
+def _groups(claims: tuple[Claim, ...]) -> Iterator[tuple[int, ...]]:
+    """The oldest so many, each month's together, and any few of the latest."""
+    indexes = range(len(claims))
+    yield from accumulate((index,) for index in indexes)
+    months: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for index, claim in enumerate(claims):
+        months[claim.date.year, claim.date.month].append(index)
+    yield from map(tuple, months.values())
+    for size in (1, 2, 3, 4):
+        yield from combinations(indexes[-_MOST_COMBINED:], size)

@@ -1,0 +1,123 @@
+"""Whose a bank line is, by the names and references in it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+
+from rapidfuzz import fuzz
+
+from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.accounting.names import name_key, reference_key, references_in, words_of
+from ingest_pipeline.model.claims import Claim, Naming
+
+_LONGEST_NAME_WORDS = 6
+# Banks cut a name short, commonly at 18 characters. This much of one is still that name.
+_SHORTEST_CUT_NAME = 10
+_WAGES = frozenset(["WAGES", "WAGE", "SALARY", "SALARIES", "PAYROLL"])
+# Lines that open with one word and go on with another's name.
+_GENERIC = frozenset(["BANK", "CARD", "PAYMENT", "TRANSFER", "DIRECT", "ROYAL", "BRITISH", "LONDON"])
+
+Found = tuple[str, Naming]
+
+
+def is_telling(reference: str) -> bool:
+    """Unlikely to stand in a bank line by chance."""
+    return len(reference) >= (7 if reference.isdigit() else 5) and not reference.isalpha()
+
+
+class Directory:
+    def __init__(self, claims: Iterable[Claim], aliases: Mapping[str, str]) -> None:
+        """`aliases` are payees whose party a person has shown, by matching one of their lines."""
+        self._aliases = aliases
+        self._by_reference: dict[str, list[Claim]] = defaultdict(list)
+        self._by_amount: dict[int, list[Claim]] = defaultdict(list)
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        self._staff: dict[str, set[str]] = defaultdict(set)
+        self._payrolls: set[str] = set()
+        named = set()
+        for claim in claims:
+            self._by_amount[claim.amount_minor].append(claim)
+            self._by_reference[reference_key(claim.reference)].append(claim)
+            named.add((claim.name, claim.party, claim.kind))
+        for name, party, kind in named:
+            if kind == "invoice" and len(name_key(name)) > 1:
+                self._by_name[name_key(name)].add(party)
+            elif kind == "pay":
+                self._payrolls.add(party)
+                self._staff[(words_of(name) or [""])[-1]].add(party)
+        self._names = sorted(self._by_name)
+        self._starts = {name[:length] for name in self._names for length in range(1, len(name) + 1)}
+
+    def party_of(self, day: date, amount_minor: int, text: str) -> Found | None:
+        """The strongest evidence wins: reference and name, then the amount with either, then either alone."""
+        words = words_of(text)
+        named = self._named(words, text, amount_minor)
+        cited = [
+            c
+            for found in references_in(text)
+            for c in self._by_reference.get(found, ())
+            if c.reach.holds(day)
+        ]
+        equal = [claim for claim in self._by_amount.get(amount_minor, ()) if claim.reach.holds(day)]
+        if not (named or cited or equal):
+            return None
+        return next(self._ranked(named, cited, equal, words), None)
+
+    def _ranked(
+        self, named: set[str], cited: list[Claim], equal: list[Claim], words: list[str]
+    ) -> Iterator[Found]:
+        def alone(claims: Iterable[Claim], naming: Naming) -> list[Found]:
+            """Two parties that fit equally are no answer, and the line is asked about as it stands."""
+            parties = {claim.party for claim in claims}
+            return [(parties.pop(), naming)] if len(parties) == 1 else []
+
+        yield from alone((claim for claim in cited if claim.party in named), Naming.FULLY)
+        yield from alone((claim for claim in equal if claim.party in named), Naming.FULLY)
+        yield from alone((c for c in cited if c in equal and len(c.reference) > 3), Naming.LOOSELY)
+        yield from alone((claim for claim in equal if _names_loosely(words, claim)), Naming.LOOSELY)
+        if len(named) == 1:
+            yield next(iter(named)), Naming.FULLY
+        yield from alone((c for c in cited if is_telling(reference_key(c.reference))), Naming.NOT_AT_ALL)
+        yield from alone((claim for claim in equal if claim.kind == "receipt"), Naming.NOT_AT_ALL)
+
+    def _named(self, words: list[str], text: str, amount_minor: int) -> set[str]:
+        if self._aliases and (alias := self._aliases.get(payee_of(text))):
+            return {alias}
+        parties = self._longest_name(words)
+        if self._payrolls and amount_minor < 0:
+            parties = parties.union(*(self._staff[word] for word in words if word in self._staff))
+            parties |= set() if _WAGES.isdisjoint(words) else self._payrolls
+        # A party may be both supplier and customer. Money then goes the usual way, unless it cannot.
+        usual = {party for party in parties if party.startswith("sale:") == (amount_minor > 0)}
+        return usual or parties
+
+    def _longest_name(self, words: list[str]) -> set[str]:
+        best, best_length = set[str](), 0
+        for start in range(len(words)):
+            joined = ""
+            for word in words[start : start + _LONGEST_NAME_WORDS]:
+                joined += word
+                if joined not in self._starts:
+                    break
+                if len(joined) > best_length and (parties := self._parties_called(joined)):
+                    best, best_length = parties, len(joined)
+        return best
+
+    def _parties_called(self, joined: str) -> set[str]:
+        if joined in self._by_name or len(joined) < _SHORTEST_CUT_NAME:
+            return self._by_name.get(joined, set())
+        first = bisect_left(self._names, joined)
+        longer = [name for name in self._names[first : first + 8] if name.startswith(joined)]
+        return set().union(*(self._by_name[name] for name in longer))
+
+
+def _names_loosely(words: list[str], claim: Claim) -> bool:
+    """Enough only beside the exact amount: the name's first word, or something close to the whole."""
+    name = words_of(claim.name)
+    if not name or claim.kind == "payout":
+        return False
+    if len(name[0]) >= 3 and name[0] not in _GENERIC and name[0] in words:
+        return True
+    whole, line = "".join(name), "".join(words)
+    return min(len(whole), len(line)) >= 5 and fuzz.partial_ratio(whole, line) >= 85
