@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from ingest_pipeline.extraction.passwords import Keyring, Password
+from ingest_pipeline.model.closing import Completeness, Control, Unpaid, VatReturn
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.period import ALL_TIME, Span
+from ingest_pipeline.model.period import ALL_TIME, Span, between
 from ingest_pipeline.model.results import (
     Answer,
     Arrival,
@@ -25,7 +26,7 @@ from ingest_pipeline.model.results import (
     RunSummary,
     Trace,
 )
-from ingest_pipeline.reports import balances, integrity, journal, queries, trace
+from ingest_pipeline.reports import balances, completeness, controls, integrity, journal, queries, trace, vat
 from ingest_pipeline.reports.batches import summaries
 from ingest_pipeline.reports.payroll import PayYear, pay_years
 from ingest_pipeline.settings import Settings, load_settings, write_starter
@@ -290,6 +291,22 @@ class Books:
     def balances(self, until: date | None = None) -> list[Balance]:
         with self._workspace.database.read() as connection:
             return balances.balances(connection, self.settings, until)
+
+    def completeness(self, start: date | None = None, end: date | None = None) -> Completeness:
+        with self._workspace.database.read() as connection:
+            return completeness.completeness(connection, self.settings, between(start, end))
+
+    def vat(self, start: date | None, end: date | None) -> VatReturn:
+        with self._workspace.database.read() as connection:
+            return vat.vat_return(connection, self.settings, between(start, end))
+
+    def unpaid(self, until: date | None = None) -> list[Unpaid]:
+        with self._workspace.database.read() as connection:
+            return controls.unpaid(connection, until or date.max)
+
+    def controls(self, until: date | None = None) -> list[Control]:
+        with self._workspace.database.read() as connection:
+            return controls.controls(connection, self.settings, until or date.max)
 
     def journal_totals(self, period: str | None = None) -> JournalTotals:
         with self._workspace.database.read() as connection:

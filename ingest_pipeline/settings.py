@@ -67,6 +67,7 @@ class Company(_Section):
     vat_number: str | None = None
     currency: Currency = "GBP"
     year_end: Annotated[str, AfterValidator(_day_of_year)] = "03-31"
+    vat_scheme: Text = "standard"  # any other is refused by the VAT report
     date_order: DateOrder = "day-first"
     first_month: Annotated[str, AfterValidator(_month)] = "2015-01"
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ingest_pipeline.cli import extract, queries, reports, run, start, store
+from ingest_pipeline.cli import adjust, closing, extract, queries, reports, run, start, store
 from ingest_pipeline.cli.output import REFUSED, complain
 from ingest_pipeline.model.errors import Refused
 
@@ -26,6 +26,11 @@ for command in (
     run.run,
     queries.queries,
     queries.resolve,
+    adjust.match,
+    adjust.unmatch,
+    adjust.split,
+    adjust.journal,
+    adjust.lock,
     reports.trace,
     extract.extract,
     store.add,
@@ -36,6 +41,8 @@ for command in (
     start.ui,
 ):
     app.command()(command)
+for report in (closing.completeness, closing.vat, closing.unpaid, closing.controls):
+    reports.report.command()(report)
 app.add_typer(reports.report, name="report")
 app.add_typer(reports.export, name="export")
 

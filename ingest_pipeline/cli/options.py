@@ -58,3 +58,11 @@ def typed_date(text: str | None) -> dt.date | None:
         with suppress(ValueError):
             return dt.datetime.strptime(text.strip(), spelling).date()
     raise BadInput(f"{text!r} is not a date that can be read only one way. Write it as 2026-06-30.")
+
+
+First = Annotated[str | None, typer.Option("--from", metavar="YYYY-MM-DD", help="The period's first day.")]
+Last = Annotated[str | None, typer.Option("--to", metavar="YYYY-MM-DD", help="Its last day.")]
+
+
+def typed_span(first: str | None, last: str | None) -> tuple[dt.date | None, dt.date | None]:
+    return typed_date(first), typed_date(last)

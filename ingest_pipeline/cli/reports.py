@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ingest_pipeline.cli.closing import warn_if_incomplete
 from ingest_pipeline.cli.extract import describe_checks
 from ingest_pipeline.cli.options import AsJson, open_books, typed_date
 from ingest_pipeline.cli.output import finish, heading, say, show_json, table
@@ -29,6 +30,7 @@ def balances(
     day = typed_date(until)
     with open_books(context.obj) as books:
         found, company = books.balances(day), books.settings.company
+        warn_if_incomplete(books.completeness(None, day), as_json=as_json)
     if as_json:
         show_json({balance.account: balance.amount_minor for balance in found})
     else:

@@ -70,7 +70,10 @@ def show_queries(queries: Sequence[OpenQuery], program: str, most: int | None = 
 
 def _answers(query: OpenQuery) -> list[str]:
     """Each way to settle a query, as it is typed after the query's id."""
-    answers = [f"{answer} {_WHY}" if answer in ("accept", "RATE") else answer for answer in query.answers]
+    answers = [
+        f"{answer} {_WHY}" if answer in ("accept", "RATE", "post-anyway") else answer
+        for answer in query.answers
+    ]
     if query.fields:
         return [" ".join([*(f"--set {name}=VALUE" for name in query.fields), _WHY]), *answers]
     if not query.place.line or query.code == "date-order":

@@ -33,6 +33,14 @@ class Span(NamedTuple):
 ALL_TIME = Span(date.min, date.max)
 
 
+def between(start: date | None, end: date | None) -> Span:
+    """An end that is not given is open."""
+    span = Span(start or date.min, end or date.max)
+    if span.start > span.end:
+        raise BadInput(f"The period ends on {span.end}, before it starts on {span.start}.")
+    return span
+
+
 def today() -> date:
     return datetime.now(ZoneInfo("Europe/London")).date()
 

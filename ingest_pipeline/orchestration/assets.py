@@ -60,7 +60,8 @@ def posted_journal(context: dg.AssetExecutionContext, books: Books) -> Result:
     queries = books.queries(month)
     shown = metadata.of_journal(posted, books.journal_totals(month), books.batches(month), currency)
     return dg.MaterializeResult(
-        metadata=shown | metadata.of_queries(queries), check_results=[checks.no_open_queries(queries)]
+        metadata=shown | metadata.of_queries(queries),
+        check_results=[checks.no_open_queries(queries), checks.is_complete(books, month)],
     )
 
 
@@ -88,5 +89,5 @@ def stage_assets(folder: Path, months: dg.TimeWindowPartitionsDefinition) -> lis
         asset(extraction_batch, document_index),
         asset(validated_rows, extraction_batch, [checks.CONTRACT]),
         asset(settlement_decomposition, validated_rows),
-        asset(posted_journal, settlement_decomposition, [checks.queries_spec(months)]),
+        asset(posted_journal, settlement_decomposition, checks.monthly_specs(months)),
     ]

@@ -5,6 +5,7 @@ import warnings
 import dagster as dg
 
 from ingest_pipeline.books import Books
+from ingest_pipeline.model.period import month_span
 from ingest_pipeline.model.results import OpenQuery
 from ingest_pipeline.orchestration import metadata
 
@@ -30,18 +31,36 @@ def contract_holds(books: Books) -> dg.AssetCheckResult:
     )
 
 
-def queries_spec(months: dg.TimeWindowPartitionsDefinition) -> dg.AssetCheckSpec:
+_MONTHLY = {
+    "no_open_queries": "Nothing in the month needs a person. Answer a query with `ingest resolve`.",
+    "is_complete": "No statement, report, payslip or invoice is missing for the month.",
+}
+
+
+def monthly_specs(months: dg.TimeWindowPartitionsDefinition) -> list[dg.AssetCheckSpec]:
     # Dagster keeps a result for each month only if the check has partitions, which it calls a preview.
     with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        return dg.AssetCheckSpec(
-            "no_open_queries",
-            asset="posted_journal",
-            partitions_def=months,
-            description="Nothing in the month needs a person. Answer a query with `ingest resolve`.",
-        )
+        return [
+            dg.AssetCheckSpec(name, asset="posted_journal", partitions_def=months, description=description)
+            for name, description in _MONTHLY.items()
+        ]
+
+
+def is_complete(books: Books, month: str) -> dg.AssetCheckResult:
+    found = books.completeness(*month_span(month))
+    gaps = [(gap.missing, gap.impact, gap.remedy) for gap in found.gaps]
+    return dg.AssetCheckResult(
+        check_name="is_complete",
+        passed=found.complete,
+        severity=dg.AssetCheckSeverity.WARN,
+        metadata=metadata.table("gaps", ("missing", "impact", "to resolve"), gaps),
+    )
 
 
 def no_open_queries(queries: list[OpenQuery]) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
-        passed=not queries, severity=dg.AssetCheckSeverity.WARN, metadata=metadata.of_queries(queries)
+        check_name="no_open_queries",
+        passed=not queries,
+        severity=dg.AssetCheckSeverity.WARN,
+        metadata=metadata.of_queries(queries),
     )

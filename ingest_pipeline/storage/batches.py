@@ -96,6 +96,19 @@ def unplaced(connection: Connection) -> list[Batch]:
     return _where(connection, is_held, batches.c.kind == Statement.kind, batches.c.account.is_(None))
 
 
+def count_accepted(connection: Connection, span: Span) -> dict[str, int]:
+    within = batches.c.state == Status.READY.value, batches.c.start <= span.end, batches.c.end >= span.start
+    counted = select(batches.c.kind, func.count()).where(*within).group_by(batches.c.kind)
+    return {row[0]: row[1] for row in connection.execute(counted)}
+
+
+def unaccepted(connection: Connection, span: Span) -> list[Batch]:
+    """Held or waiting. One that could not be read might belong to any period."""
+    is_open = batches.c.state.in_([NEW, Status.REVIEW.value, Status.BLOCKED.value])
+    within = (batches.c.start <= span.end) & (batches.c.end >= span.start)
+    return _where(connection, is_open, within | (batches.c.kind == Extraction.kind))
+
+
 def latest_id(connection: Connection) -> int:
     return connection.scalar(select(func.max(batches.c.id))) or 0
 

@@ -70,6 +70,14 @@ def live(connection: Connection, scope: str, span: Span | None = None) -> Iterat
     return postings(connection, entries.c.scope == scope, IS_LIVE, *within)
 
 
+def booked(connection: Connection, span: Span) -> Iterator[Posting]:
+    return postings(connection, BOOK_DATE.between(*span))
+
+
+def for_vat(connection: Connection, span: Span) -> Iterator[Posting]:
+    return postings(connection, VAT_DATE.between(*span))
+
+
 def reversed_by(connection: Connection, entry_id: int) -> int | None:
     return connection.scalar(select(entries.c.id).where(entries.c.reverses_id == entry_id))
 

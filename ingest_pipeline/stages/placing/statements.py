@@ -33,9 +33,8 @@ def place_statement(statement: Statement, verdict: Verdict, case: Case) -> Place
         return Placement(account=owner.account)
     is_proved = Outcome.PASSED in (verdict.checks["V1"], verdict.checks["V2"])
     source = Source(0, batch.id, batch.subject, batch.filename, statement, batch.span, is_proved)
-    return Placement(
-        f"{BANK}{owner.account}", {"is_proved": is_proved, **summarise(source)}, (), owner.account
-    )
+    summary = {"is_proved": is_proved, "states_period": bool(statement.period_start), **summarise(source)}
+    return Placement(f"{BANK}{owner.account}", summary, (), owner.account)
 
 
 def find_account(statement: Statement, case: Case) -> Ownership:
