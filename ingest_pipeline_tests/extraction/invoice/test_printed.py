@@ -311,3 +311,12 @@ def test_common_layouts(text):
     assert (invoice.supplier[:6], invoice.customer.lower()) == ("Sample", "example ltd")
     assert invoice.supports_vat_claim
     assert invoice.supplier_vat_number.endswith("123456782")
+
+
+def test_a_wide_space_does_not_lose_a_date_or_a_vat_number():
+    invoice = read(typed().replace("03/04/2025", "April 3,  2025").replace("123 4567", "123  4567"))
+    assert (invoice.date, invoice.supplier_vat_number) == (date(2025, 4, 3), "GB123456782")
+
+
+def test_a_number_that_cannot_be_read_is_a_query():
+    assert codes(read(typed().replace("A-1001", "???"))) == {"no-number"}

@@ -87,6 +87,18 @@ class Sheet:
         row = self.rows[cell.row]
         return row[row.index(cell) + 1 :]
 
+    def run_on(self, cell: Cell) -> str:
+        """The text with any digits close after it, since a wide space can part a date or a number."""
+        text = cell.text
+        for before, after in pairwise([cell, *self.after(cell)]):
+            if (
+                not after.text.replace(" ", "").isdigit()
+                or after.word.left - before.word.right > 2 * cell.height
+            ):
+                break
+            text += f" {after.text}"
+        return text
+
     def below(self, cell: Cell, reach: float = 2.2) -> Cell | None:
         """The nearest cell under this one, within `reach` heights of its text."""
         for index in range(cell.row + 1, len(self.rows)):

@@ -60,8 +60,7 @@ def _labelled(sheet: Sheet, kinds: tuple[str, ...], heading_row: int) -> tuple[C
             if label.row == heading_row or (kind == "bare_date" and _dates_another_paper(sheet, label)):
                 continue
             for cell in sheet.values(label):
-                with_year = " ".join(each.text for each in [cell, *sheet.after(cell)[:1]])
-                if text := date_in(cell.text) or (is_date(cell.text) and date_in(with_year)):
+                if text := date_in(cell.text) or date_in(sheet.run_on(cell)):
                     return cell, text
     return None
 

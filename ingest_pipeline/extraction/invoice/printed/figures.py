@@ -157,7 +157,7 @@ def _wrapped(sheet: Sheet, label: str, amount: Cell) -> str:
     is_lone = len(sheet.rows[amount.row]) == 1 or not own - {"filler"}
     if "unknown" in words or not sum_role(above.text) or not (is_lone or words == {"sub"}):
         return label
-    is_a_column = len(sheet.rows[above.row]) > 2 and _is_heading(sheet.rows[above.row])
+    is_a_column = not label and _is_heading(sheet.rows[above.row])
     return label if is_a_column else f"{above.text} {label}".strip()
 
 

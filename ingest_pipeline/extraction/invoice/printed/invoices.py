@@ -100,9 +100,21 @@ def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> In
         reverse_charge=not sums.totals.vat and pattern("reverse_charge").search(sheet.lower) is not None,
         places=places,
         open_to_hints=dates.used_hints,
-        queries=(*_doubts(sums, dates, parties, currency, places), *second_look.doubts(sheet, read)),
+        queries=(
+            *_doubts(sums, dates, parties, currency, places),
+            *([] if number else _unread_number(sheet)),
+            *second_look.doubts(sheet, read),
+        ),
     )
     return with_sums(invoice, sums, sheet, is_credit=identity.is_credit_note(sheet))
+
+
+def _unread_number(sheet: Sheet) -> list[Query]:
+    message = "the page has a label for its number, but no number was found there. Set the number."
+    labels = sheet.labelled("number", "credit_number")[:1]
+    return [
+        Query("no-number", message, Status.REVIEW, place=each.place, fields=("number",)) for each in labels
+    ]
 
 
 def _doubts(

@@ -92,8 +92,11 @@ def _vat_numbers(sheet: Sheet) -> list[tuple[Cell, str, str]]:
     found = []
     for row in sheet.rows:
         for index, cell in enumerate(row):
-            for match in _VAT_NUMBER.finditer(cell.text) if len(cell.text) > 8 else ():
-                before = cell.text[: match.start()]
+            text = cell.text
+            if text[-1].isdigit() and len(text) > 4 and not cell.is_money and not _VAT_NUMBER.search(text):
+                text = sheet.run_on(cell)
+            for match in _VAT_NUMBER.finditer(text) if len(text) > 8 else ():
+                before = text[: match.start()]
                 if not _is_vat_label(before):
                     before = _label_of(sheet, cell, row[index - 1] if index else None) + " " + before
                 before = lowered(re.split(r"\d{3}", before)[-1][-_LABEL_REACH:])

@@ -62,6 +62,8 @@ def doubts(sheet: Sheet, read: dict[str, tuple[Cell, str]]) -> list[Query]:
 def _agree(name: str, first: str, second: str) -> bool:
     if name in ("date", "tax_point") and (one := date_in(first)) and (other := date_in(second)):
         return all(read_date(one, order) == read_date(other, order) for order in ORDERS)
+    if name == "supplier_vat_number":
+        return re.sub(r"\D", "", first) in re.sub(r"\D", "", second)
     noise = r"[\W_]" if name in ("number", "date", "tax_point") else r"\D"
     one, other = (re.sub(noise, "", text).upper() for text in (first, second))
     return re.search(rf"(?<!\d){re.escape(one)}(?!\d)", other) is not None
