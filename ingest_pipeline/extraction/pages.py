@@ -11,6 +11,8 @@ from itertools import chain, islice
 from ingest_pipeline.extraction.invoice.printed import may_be_from_a_bank, read_invoices
 from ingest_pipeline.extraction.invoice.till import is_receipt, read_receipt
 from ingest_pipeline.extraction.payslip import is_payslip, read_payslips
+from ingest_pipeline.extraction.statement.printed import read_statements
+from ingest_pipeline.extraction.statement.repair import read_repaired
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.page import Page
@@ -90,8 +92,6 @@ def _trade_papers(first: Page, pages: _Watched, hints: Hints) -> list[Extraction
 
 
 def _statements(pages: _Watched, hints: Hints) -> list[Extraction]:
-    from ingest_pipeline.extraction.statement.printed import read_statements
-    from ingest_pipeline.extraction.statement.repair import read_repaired
 
     found = read_statements(pages.until_a_scan(), hints)
     return read_repaired(read_statements, pages.whole(), hints) if pages.has_scan else found
