@@ -122,6 +122,11 @@ def test_a_balance_carried_to_no_page():
     assert outcome(TOP + "Opening balance   £100.00\n" + TABLE + carried) == ("review", ["missing-page"])
 
 
+def test_an_account_number_may_look_like_a_date():
+    statement, _ = read(TOP.replace("10000001", "20250114") + ENDS + TABLE)
+    assert statement.account == "20-00-00 20250114"
+
+
 def test_a_year_needs_evidence():
     assert outcome("Bank statement\n" + ENDS + TABLE) == ("blocked", ["no-date"] * 3)
     rates = "Bank statement\nOur rates changed on 1 Dec 2023\n"

@@ -183,5 +183,9 @@ def _accounts(text: str, lead: str, over: str) -> Iterator[tuple[str, str]]:
             re.search(r"\D", number) or any("card" in label for label in labels)
         ):
             yield "card", number
-        elif any(map(_ACCOUNT_LABEL.search, labels)) and len(number) > 3 and not tidy_date(number):
+        elif (
+            any(map(_ACCOUNT_LABEL.search, labels))
+            and len(number) > 3
+            and (number.isdigit() or not tidy_date(number))
+        ):
             yield "card" if any(re.search("card", label) for label in labels) else "number", number
