@@ -6,7 +6,7 @@ import typer
 
 from ingest_pipeline.cli.options import AsJson, First, Last, open_books, typed_date, typed_span
 from ingest_pipeline.cli.output import complain, finish, heading, say, show_json, table
-from ingest_pipeline.model.closing import VAT_BOXES, Completeness
+from ingest_pipeline.model.closing import VAT_BOXES, Completeness, VatReturn
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import spell
 
@@ -75,12 +75,16 @@ def vat(
         total = ["", "", f"Box {box}: {VAT_BOXES[box]}", format_minor(found.boxes[box])]
         table(["Entry", "Date", "Description", "Amount"], [*rows, total], figures=["Amount"])
         return
-    names = VAT_BOXES | {5: f"Net VAT to {'reclaim' if found.is_repayment else 'pay'}"}
-    rows = [[str(number), names[number], format_minor(amount)] for number, amount in found.boxes.items()]
-    table(["Box", "", "Amount"], rows, figures=["Amount"])
+    show_boxes(found)
     for note in [*found.notes, "This is a working, not a filing. --box N opens a box into its lines."]:
         say()
         say(note, style="dim")
+
+
+def show_boxes(found: VatReturn) -> None:
+    names = VAT_BOXES | {5: f"Net VAT to {'reclaim' if found.is_repayment else 'pay'}"}
+    rows = [[str(number), names[number], format_minor(amount)] for number, amount in found.boxes.items()]
+    table(["Box", "", "Amount"], rows, figures=["Amount"])
 
 
 def unpaid(context: typer.Context, until: Until = None, as_json: AsJson = False) -> None:

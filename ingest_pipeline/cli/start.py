@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
+from ingest_pipeline.cli.closing import show_boxes, warn_if_incomplete
 from ingest_pipeline.cli.options import open_books, program
 from ingest_pipeline.cli.output import heading, say, show_command
 from ingest_pipeline.cli.reports import show_balances
 from ingest_pipeline.cli.run import progress_bar
-from ingest_pipeline.cli.summary import show_summary
+from ingest_pipeline.cli.summary import describe_posted
+from ingest_pipeline.model.period import spell
 
 
 def init(
@@ -36,23 +38,40 @@ def demo(
         "demo-books"
     ),
 ) -> None:
-    """Build a made-up company's books, and show the result."""
+    """Close a made-up company's VAT quarter, and show the result."""
     from ingest_pipeline.demo.company import lay_out, next_steps
 
-    exports = lay_out(folder)
+    quarter = lay_out(folder)
     with progress_bar() as (progress, _), open_books(folder) as books:
-        summary = books.run([exports], progress=progress)
+        summary = books.run([quarter.papers], progress=progress)
         balances, company = books.balances(), books.settings.company
+        vat, completeness = (
+            books.vat(quarter.start, quarter.end),
+            books.completeness(quarter.start, quarter.end),
+        )
     ingest = program(folder)
-    heading(f"{company.name} is made up. Its bank exports are in {exports}.")
+    heading(f"{company.name} is made up. This is its VAT quarter to {spell(quarter.end)}.")
+    say(
+        f"Its {len(quarter.files)} statements, invoices, payslips and Stripe reports are in {quarter.papers}. "
+        "Three faults are deliberate: a wrong figure on a card statement, which holds that statement back, "
+        "an invoice with no VAT number, and an unexplained payment."
+    )
+    say(describe_posted(summary.posted))
     say()
-    show_summary(summary, ingest)
+    heading(f"Open queries: {len(summary.queries)}")
+    for query in summary.queries:
+        say(f"{query.id}  {query.code}", style="bold")
+        say(query.message, indent=2)
     say()
+    warn_if_incomplete(completeness, as_json=False)
     heading(f"Balances in {company.currency}")
     show_balances(balances, company.currency)
     say()
+    heading("VAT working")
+    show_boxes(vat)
+    say()
     heading("Try next")
-    for command in next_steps(summary.queries):
+    for command in next_steps(quarter, summary.queries):
         show_command(f"{ingest} {command}")
 
 

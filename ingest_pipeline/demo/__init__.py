@@ -1,1 +1,1 @@
-"""A made-up company, with a quarter's bank exports, for `ingest demo`."""
+"""A made-up company, with a VAT quarter's paperwork, for `ingest demo` and the tests."""

@@ -4,9 +4,14 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Self
+from typing import NamedTuple, Self
 
-from ingest_pipeline.demo.history import Movement
+
+class Movement(NamedTuple):
+    day: date
+    text: str
+    amount_minor: int  # money out is negative
+    balance_minor: int
 
 
 @dataclass(frozen=True, kw_only=True)

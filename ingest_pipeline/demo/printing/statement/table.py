@@ -2,9 +2,8 @@
 
 from datetime import timedelta
 
-from ingest_pipeline.demo.history import Movement
 from ingest_pipeline.demo.printing.sheet import Font
-from ingest_pipeline.demo.printing.statement.history import History
+from ingest_pipeline.demo.printing.statement.history import History, Movement
 from ingest_pipeline.demo.printing.statement.layout import GUTTER, TYPE_CODES
 from ingest_pipeline.demo.printing.statement.pages import Pages
 
