@@ -52,7 +52,7 @@ def demo(
     ingest = program(folder)
     heading(f"{company.name} is made up. This is its VAT quarter to {spell(quarter.end)}.")
     say(
-        f"Its {len(quarter.files)} statements, invoices, payslips and Stripe reports are in {quarter.papers}. "
+        f"Its {len(quarter.files)} statements, invoices, payslips and reports are in {quarter.papers}. "
         "Three faults are deliberate: a wrong figure on a card statement, which holds that statement back, "
         "an invoice with no VAT number, and an unexplained payment."
     )

@@ -1,25 +1,26 @@
 import pytest
 
+from ingest_pipeline.demo.company import SEED
+from ingest_pipeline.demo.quarter import write_quarter
 
-def test_the_example_runs_twice_and_its_queries_can_be_answered(ingest):
+
+def test_the_example_runs_twice_and_its_queries_can_be_answered(ingest, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
     first = ingest("demo")
     assert first.code == 0
-    assert "ingest --books demo-books resolve" in first.out
+    assert max(map(len, first.out.splitlines())) <= 80
+    assert all(code in first.out for code in ("balance-break", "vat-not-claimed", "unexplained-payee"))
     second = ingest("demo")
     assert second.code == 0
     assert "Nothing new to post" in second.out
-    assert "should be 9,830.97 (9,100.57 plus 730.40) but reads 9,380.97" in second.words
 
     steps = [line.split()[1:] for line in second.out.partition("Try next\n")[2].splitlines()]
-    assert [ingest(*step).code for step in steps if step[-1] != "ui"] == [2, 0, 0, 0, 0]
+    assert [ingest(*step).code for step in steps if step[-1] != "ui"] == [2, 2, 0, 0, 0, 0, 0]
+    quarter = write_quarter(tmp_path / "again", SEED, faults=True)
+    expected = dict(quarter.balances)
+    expected["sundries"] = expected.pop("suspense")
     balances = ingest("--books", "demo-books", "report", "balances", "--json").json
-    assert balances["current"] == 983_097 - 145_000 - 850
-    assert balances["rent"] == 3 * 85_000
-    assert balances["travel"] == 2 * (3440 + 1780 + 2150)
-    assert balances["meals"] == 1280 + 1645
-    assert balances["card"] == -(2999 + 2 * 2150 + 1645)
-    assert balances["savings"] == 600_000 + 3 * 50_000 + 1712 + 1858 + 2004
-    assert not {"suspense", "transfers"} & {key for key, minor in balances.items() if minor}
+    assert {account: minor for account, minor in balances.items() if minor} == expected
 
 
 @pytest.mark.parametrize("name", ["ingest.toml", "notes.txt"])
