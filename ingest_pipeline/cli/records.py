@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
-from ingest_pipeline.cli.views import as_json, invoice, payslip, statement
+from ingest_pipeline.cli.views import as_json, invoice, payslip, settlement, statement
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.query import Query, Verdict
 
@@ -24,6 +24,7 @@ VIEWS = {
     "invoice": View(invoice.fields, invoice.rows, invoice.describe),
     "receipt": View(invoice.fields, invoice.rows, invoice.describe),
     "payslip": View(payslip.fields, payslip.rows, payslip.describe),
+    "settlement": View(settlement.fields, settlement.rows, settlement.describe),
 }
 
 

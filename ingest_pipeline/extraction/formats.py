@@ -23,10 +23,10 @@ def _grids(module: str) -> Reader:
     """A module of `reading` whose `read(source)` gives grids for the interpreter."""
 
     def read(source: Source, hints: Hints) -> list[Extraction]:
-        from ingest_pipeline.extraction.statement.interpret import interpret
+        from ingest_pipeline.extraction.grids import documents_in
 
         grids = import_module(f"ingest_pipeline.reading.{module}").read(source)
-        return [found for grid in grids for found in interpret(grid, hints)]
+        return [found for grid in grids for found in documents_in(grid, hints)]
 
     return read
 

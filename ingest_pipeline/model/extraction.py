@@ -22,6 +22,7 @@ class Hints:
     # The company is one of the parties to its own invoices and payslips.
     company_name: str | None = None
     company_vat_number: str | None = None
+    profiles: str = ""  # the books' own payment platforms, as `platforms.with_own` takes them
 
 
 @dataclass(frozen=True, slots=True)

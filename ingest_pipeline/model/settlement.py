@@ -35,6 +35,7 @@ class SettlementLine:
     description: str = ""
     sales_tax_minor: int | None = None  # the part of sales or refunds that the report gives as tax
     fee_tax_minor: int | None = None  # the same for fees
+    discount_minor: int = 0  # the part of sales or refunds that is promotions
     stated_net_minor: int | None = None  # the row's own total, where it has one
     balance_minor: int | None = None
     transaction_id: str = ""

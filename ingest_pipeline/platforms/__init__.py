@@ -1,19 +1,22 @@
 """Payment platforms and marketplaces, each described by a TOML file in this folder."""
 
+import json
 import re
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 
-from pydantic import BaseModel, ConfigDict
+from ingest_pipeline.platforms.report import Report, Section, Types
 
 
-class Platform(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
+class Platform(Section):
     name: str
     bank_names: tuple[str, ...] = ()  # how its payouts are worded on a bank statement
+    invoice_names: tuple[str, ...] = ()  # how the supplier's name starts on the invoice for its fees
+    fee_words: tuple[str, ...] = ()  # if it sells other things too: a fee invoice has one in its description
+    types: Types = {}  # for all of its reports, and tried before their own
+    reports: tuple[Report, ...] = ()
 
 
 @cache
@@ -23,6 +26,25 @@ def built_in() -> dict[str, Platform]:
         file.name.removesuffix(".toml"): Platform(**tomllib.loads(file.read_text(encoding="utf-8")))
         for file in profiles
     }
+
+
+@cache
+def with_own(profiles: str) -> dict[str, Platform]:
+    """The built-in platforms and the books' own, which come as JSON of each one's key and TOML text."""
+    platforms = dict(built_in())
+    for key, text in json.loads(profiles or "{}").items():
+        platforms[key] = own_platform(key, text)
+    return platforms
+
+
+def own_platform(key: str, text: str) -> Platform:
+    """A profile with a built-in platform's key adds to it."""
+    given = tomllib.loads(text)
+    if (usual := built_in().get(key)) is None:
+        return Platform.model_validate(given)
+    own = Platform.model_validate({"name": usual.name} | given)
+    lists = {name: value + getattr(usual, name) for name, value in own if isinstance(value, tuple)}
+    return own.model_copy(update=lists)
 
 
 def clearing_account(key: str) -> str:

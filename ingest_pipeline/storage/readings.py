@@ -13,10 +13,11 @@ from pydantic import TypeAdapter
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.payslip import Payslip
+from ingest_pipeline.model.settlement import Settlement
 from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
 
 _KINDS: dict[str, type[Extraction]] = {
-    kind.kind: kind for kind in (Extraction, Statement, Invoice, Receipt, Payslip)
+    kind.kind: kind for kind in (Extraction, Statement, Invoice, Receipt, Payslip, Settlement)
 }
 
 

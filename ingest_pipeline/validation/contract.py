@@ -9,6 +9,7 @@ from ingest_pipeline.model.query import CHECKS, NOWHERE, Outcome, Query, Status,
 from ingest_pipeline.validation.gate import Uncheckable
 from ingest_pipeline.validation.invoice import check_invoices
 from ingest_pipeline.validation.payslip import check_payslips
+from ingest_pipeline.validation.settlement import check_settlement
 from ingest_pipeline.validation.statement.checks import check_statement
 
 # Raise this when a check changes, so that stored verdicts are made again.
@@ -27,6 +28,7 @@ _CHECKERS: dict[str, Checker] = {
     "invoice": check_invoices,
     "receipt": check_invoices,
     "payslip": check_payslips,
+    "settlement": _one_by_one(check_settlement),
 }
 
 

@@ -1,0 +1,1 @@
+"""One reader for every payment platform's report, driven by the platform's profile."""
