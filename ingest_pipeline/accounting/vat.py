@@ -7,6 +7,8 @@ from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.model.chart import Account
 from ingest_pipeline.model.entry import Entry
 
+LOCKED_TYPES = "account types when locked"
+
 
 def boxes_of(scope: str, entry: Entry, chart: Mapping[str, Account]) -> dict[int, int]:
     amounts = Counter[str]()

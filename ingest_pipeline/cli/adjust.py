@@ -6,7 +6,7 @@ import typer
 
 from ingest_pipeline.cli.closing import warn_if_incomplete
 from ingest_pipeline.cli.options import AsJson, open_books, typed_date
-from ingest_pipeline.cli.output import say
+from ingest_pipeline.cli.output import say, show_json
 from ingest_pipeline.cli.run import conclude
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import spell
@@ -83,6 +83,7 @@ def lock(
     to: Annotated[str | None, typer.Option("--to", "--until", metavar="YYYY-MM-DD", help="The same.")] = None,
     why: Why = "",
     who: Who = None,
+    as_json: AsJson = False,
 ) -> None:
     """Close a filed period, for good. What comes later for it counts on the first open day."""
     day = typed_date(until or to)
@@ -90,5 +91,8 @@ def lock(
         raise BadInput("Give the last day of the period to lock, such as 2026-06-30.")
     with open_books(context.obj) as books:
         books.lock(day, why=why, who=who)
-        warn_if_incomplete(books.completeness(None, day), as_json=False)
-    say(f"The books are locked up to {spell(day)}.")
+        warn_if_incomplete(books.completeness(None, day), as_json=as_json)
+    if as_json:
+        show_json({"locked_until": day.isoformat()})
+    else:
+        say(f"The books are locked up to {spell(day)}.")

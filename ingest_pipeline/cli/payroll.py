@@ -4,6 +4,7 @@ from itertools import groupby
 
 import typer
 
+from ingest_pipeline.cli.closing import warn_if_incomplete
 from ingest_pipeline.cli.options import AsJson, open_books
 from ingest_pipeline.cli.output import heading, say, show_json, table
 from ingest_pipeline.model.money import format_minor
@@ -22,6 +23,7 @@ def payroll(context: typer.Context, as_json: AsJson = False) -> None:
     """Pay for each tax year and employee, with tax split between cash pay and RSU vests."""
     with open_books(context.obj) as books:
         years = books.payroll()
+        warn_if_incomplete(books.completeness(), as_json=as_json)
     if as_json:
         return show_json(years)
     if not years:

@@ -103,7 +103,7 @@ def _show_trace(found: Trace, currency: str) -> None:
             say(f"{label}: {note}")
     for position, evidence in enumerate(found.evidence):
         say()
-        _show_evidence("Also in" if position else "Source", evidence)
+        _show_evidence("Settles" if evidence.is_settled else "Also in" if position else "Source", evidence)
 
 
 def _show_evidence(label: str, evidence: Evidence) -> None:

@@ -14,6 +14,8 @@ _WHY = "--why REASON"
 _MEANINGS = {
     "--line": "To add or remove a row instead, see `resolve --help`.",
     "ACCOUNT": "ACCOUNT is a key from `report accounts`, or a new one: expense:tools, bank:reserve.",
+    "DOCUMENT": "DOCUMENT is a number from the query or `report unpaid`; put commas between several.",
+    "no-match": "no-match says that the line settles no document.",
     "unlock": "unlock asks for the password, or takes --password.",
     "set-aside": "set-aside keeps the document as evidence and posts nothing from it.",
 }

@@ -144,6 +144,7 @@ class Evidence:
     description: str  # as this document words it
     integrity: Integrity
     rereadings: tuple[Rereading, ...] = ()  # on this row of a scan
+    is_settled: bool = False  # a document that the bank line pays, and not a copy of the line
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,10 @@
 """What is unpaid, and each control account beside its evidence."""
 
 from collections import Counter
-from datetime import date
+from datetime import date, timedelta
 
 from ingest_pipeline.accounting.bank.categories import SUSPENSE
+from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.model.closing import Control, Unpaid
 from ingest_pipeline.model.period import Span, spell, whole_months
 from ingest_pipeline.reports.completeness import coverage
@@ -72,7 +73,10 @@ def _latest_payroll(connection: Connection, until: date) -> dict[str, tuple[int,
         return {}
     month = Span(whole_months(Span(max(days), max(days))).start, max(days))
     lines = [line for posting in ledger.live(connection, "payroll:", month) for line in posting.entry.lines]
-    evidence = f"payslips for {month.start:%B %Y}"
+    if (month_end := whole_months(month).end) < until:
+        since = ledger.booked(connection, Span(month_end + timedelta(1), until))
+        lines += [line for posting in since if posting.scope.startswith(BANK) for line in posting.entry.lines]
+    evidence = f"payslips for {month.start:%B %Y}, less payments since"
     return {
         key: (sum(amount for account, amount in lines if account == key), evidence)
         for key in ("paye", "pension")

@@ -1,13 +1,22 @@
 """Everything that needs a person."""
 
-from ingest_pipeline.accounting.bank.categories import SUSPENSE
+from dataclasses import replace
+
+from ingest_pipeline.accounting.bank.categories import SUSPENSE, plain
 from ingest_pipeline.accounting.bank.questions import about_payee
+from ingest_pipeline.accounting.bank.sources import BANK
+from ingest_pipeline.accounting.matching.questions import told_fits
+from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import Span, month_of
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import OpenQuery
-from ingest_pipeline.storage import queries, workings
+from ingest_pipeline.storage import ledger, matching, queries, workings
 from ingest_pipeline.storage.database import Connection
+
+# With more lines than this in suspense, amounts agree by chance.
+_MOST_HINTED_LINES = 500
+_MOST_HINTS = 3
 
 
 def questions(
@@ -16,7 +25,31 @@ def questions(
     """Those that keep rows out of the journal come before those that only leave them in suspense."""
     stored = [found for found in queries.stored(connection) if span is None or found[0].span.overlaps(span)]
     payees = workings.undocumented_lines(connection, span, SUSPENSE)
-    return [*stored, *((about_payee(payee, currency), None) for payee in payees)]
+    is_hinted = 0 < sum(payee.lines for payee in payees) <= _MOST_HINTED_LINES
+    hints = _hints(connection, currency) if is_hinted and matching.has_claims(connection) else []
+    for payee in payees:
+        asked = about_payee(payee, currency)
+        theirs = [hint for text, hint in hints if plain(payee.payee) in text][:_MOST_HINTS]
+        stored.append((replace(asked, message=asked.message + "".join(theirs)) if theirs else asked, None))
+    return stored
+
+
+def _hints(connection: Connection, currency: str) -> list[tuple[str, str]]:
+    """The wording of each bank line in suspense that equals one or two unpaid invoices, and what to say."""
+    parked = [
+        (posting, -dict(posting.entry.lines)[SUSPENSE])
+        for posting in ledger.live_in_account(connection, SUSPENSE)
+        if posting.scope.startswith(BANK)
+    ]
+    unpaid = sorted(matching.untouched_invoices(connection, {amount for _, amount in parked}))
+    hints = []
+    for posting, amount in parked:
+        equal = [c for c in unpaid if c.amount_minor == amount and c.reach.holds(posting.entry.date)]
+        if 0 < len(equal) <= 2:
+            hints.append(
+                (plain(posting.entry.description), told_fits(entry_ref(posting.id), equal, currency))
+            )
+    return hints
 
 
 def find(connection: Connection, currency: str, query_id: str) -> Question:

@@ -1,7 +1,10 @@
 """From an entry to its evidence."""
 
+from dataclasses import replace
+
 from ingest_pipeline.accounting.bank.categories import MovementKey, payee_in
 from ingest_pipeline.accounting.bank.sources import row_subject
+from ingest_pipeline.model.claims import Allocation
 from ingest_pipeline.model.decision import Decision, Decisions, Topic
 from ingest_pipeline.model.entry import entry_id_of, entry_ref
 from ingest_pipeline.model.errors import BadInput
@@ -27,9 +30,14 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
     rows = _rows_behind(connection, posting)
     decided = decisions.load(connection)
     found = [_evidence(workspace, connection, decided, *row) for row in rows]
+    matches = _matches(connection, posting)
+    basis = matches[0].basis if matches else entry.basis  # a new match may have needed no new entry
+    claims = matching.claims_keyed(connection, {match.claim_key for match in matches})
+    settled = [_evidence(workspace, connection, decided, claim.acceptance_id, None) for claim in claims]
+    found += [(replace(evidence, is_settled=True), about) for evidence, about in settled]
     subjects = [subject for _, about in found for subject in about]
     subjects += [(Topic.JOURNAL, str(entry.position))] if entry.acceptance_id is None else []
-    if not entry.basis.startswith("a person"):  # the choice was about another line just like this one
+    if not basis.startswith("a person"):  # the choice was about another line just like this one
         subjects = [subject for subject in subjects if subject[0] is not Topic.CATEGORY]
     history: list[Decision] = [
         decision for subject in dict.fromkeys(subjects) for decision in decided.history(*subject)
@@ -40,7 +48,7 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
         date=posting.book_date,
         description=entry.description,
         lines=named(entry.lines, workspace.settings),
-        basis=entry.basis + (f"; dated {spell(entry.date)}, in a locked period" if posting.open_from else ""),
+        basis=basis + (f"; dated {spell(entry.date)}, in a locked period" if posting.open_from else ""),
         reverses=entry_ref(posting.reverses_id) if posting.reverses_id else None,
         reversed_by=entry_ref(reversed_by) if reversed_by else None,
         evidence=[evidence for evidence, _ in found],
@@ -49,17 +57,24 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
 
 
 def _rows_behind(connection: Connection, posting: ledger.Posting) -> list[tuple[int, int | None]]:
-    """The entry's own row, its repeats in other files, and the documents that it settles."""
+    """The entry's own row, and its repeats in other files."""
     entry = posting.entry
     if entry.acceptance_id is None:
         return []
     source = entry.acceptance_id, entry.position
     if entry.position is None:
         return [source]
+    return [source, *workings.repeats_of(connection, *source)]
+
+
+def _matches(connection: Connection, posting: ledger.Posting) -> list[Allocation]:
+    """Only a standing entry has matches."""
+    entry = posting.entry
+    if ledger.get_live(connection, posting.id) is None:
+        return []
+    source = entry.acceptance_id, entry.position
     allocations = matching.allocations_in(connection, posting.scope, Span(entry.date, entry.date))
-    keys = {a.claim_key for a in allocations if (a.acceptance_id, a.position) == source}
-    settled = [(claim.acceptance_id, None) for claim in matching.claims_keyed(connection, keys)]
-    return [source, *workings.repeats_of(connection, *source), *settled]
+    return [a for a in allocations if (a.acceptance_id, a.position) == source]
 
 
 def _evidence(

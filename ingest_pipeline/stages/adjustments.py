@@ -1,5 +1,6 @@
 """What a bookkeeper does unasked: match, unmatch and split bank lines, enter journals, and lock periods."""
 
+import json
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,6 +8,7 @@ from ingest_pipeline.accounting.bank.categories import MovementKey
 from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.accounting.manual import MANUAL
 from ingest_pipeline.accounting.matching.questions import told_claim
+from ingest_pipeline.accounting.vat import LOCKED_TYPES
 from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Topic
 from ingest_pipeline.model.entry import Line, entry_id_of
@@ -110,3 +112,7 @@ def lock(deciding: Deciding, until: date) -> None:
     if (locked := decisions.locked_until(deciding.connection)) and until < locked:
         raise Refused(f"The books are already locked up to {spell(locked)}, and a lock is never lifted.")
     deciding.record(Topic.LOCK, until.isoformat(), f"up to {spell(until)}")
+    # An account's type decides its VAT box, and the settings could change it later.
+    types = {key: account.type for key, account in deciding.settings.chart.items()}
+    earlier = json.loads(state.get(deciding.connection, LOCKED_TYPES) or "{}")
+    state.put(deciding.connection, LOCKED_TYPES, json.dumps(types | earlier))

@@ -70,6 +70,11 @@ def live(connection: Connection, scope: str, span: Span | None = None) -> Iterat
     return postings(connection, entries.c.scope == scope, IS_LIVE, *within)
 
 
+def live_in_account(connection: Connection, account: str) -> Iterator[Posting]:
+    using = select(lines.c.entry_id).where(lines.c.account == account).correlate(None)
+    return postings(connection, entries.c.id.in_(using), IS_LIVE)
+
+
 def booked(connection: Connection, span: Span) -> Iterator[Posting]:
     return postings(connection, BOOK_DATE.between(*span))
 

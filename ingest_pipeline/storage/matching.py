@@ -72,16 +72,28 @@ def claims_keyed(connection: Connection, keys: Collection[str]) -> list[Claim]:
     return _claims(connection, claims.c.key.in_(keys)) if keys else []
 
 
+def untouched_invoices(connection: Connection, amounts: Collection[int]) -> list[Claim]:
+    """Those for these amounts against which nothing has been paid."""
+    is_untouched = claims.c.key.not_in(select(allocations.c.claim_key))
+    return _claims(connection, claims.c.kind == "invoice", claims.c.amount_minor.in_(amounts), is_untouched)
+
+
 def outstanding(connection: Connection, until: date = date.max) -> list[tuple[Claim, int]]:
-    """Each claim that was not wholly settled at the end of that day, and how much was left."""
+    """Each claim that was not wholly settled at the end of that day, and how much was left.
+
+    One that is dated later, but was paid by then, is left the other way round.
+    """
     paid = select(allocations.c.claim_key, func.sum(allocations.c.amount_minor)).where(
         allocations.c.date <= until
     )
     settled: dict[str, int] = {
         k: int(v) for k, v in connection.execute(paid.group_by(allocations.c.claim_key))
     }
-    found = sorted(_claims(connection, claims.c.date <= until), key=lambda claim: (claim.date, claim.key))
-    return [(claim, left) for claim in found if (left := claim.amount_minor - settled.get(claim.key, 0))]
+    return [
+        (claim, left)
+        for claim in sorted(_claims(connection), key=lambda claim: (claim.date, claim.key))
+        if (left := claim.amount_minor * (claim.date <= until) - settled.get(claim.key, 0))
+    ]
 
 
 def replace_candidates(

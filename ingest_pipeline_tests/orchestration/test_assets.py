@@ -41,7 +41,7 @@ def test_a_month_goes_from_the_inbox_to_the_journal_once(defs, folder, drop):
     drop("2025-06")
     result = run(defs, "2025-06")
     assert [e.asset_key.to_user_string() for e in result.get_asset_materialization_events()] == STAGES
-    assert passed(result) == {"contract_holds": True, "no_open_queries": True}
+    assert passed(result) == {"contract_holds": True, "no_open_queries": True, "is_complete": False}
     assert shown(result, "extraction_batch")["batches"].records[0].data["total"] == "180.25"
     journal = shown(result, "posted_journal")
     # Three lines and the opening balance: 12.50 + 200.00 + 7.25 + 1,000.00.
@@ -62,7 +62,7 @@ def test_the_journal_alone_posts_nothing_from_a_document_that_failed(defs, folde
     assert shown(run(defs, "2025-06", STAGES[:3]), "validated_rows")["blocked"] == 1
     result = run(defs, "2025-06", ["posted_journal"])
     assert result.success
-    assert passed(result) == {"no_open_queries": False}
+    assert passed(result) == {"no_open_queries": False, "is_complete": False}
     assert shown(result, "posted_journal")["entries"] == 0
     assert balances(folder)["sales"] == -20000  # May's, and not June's as well
 

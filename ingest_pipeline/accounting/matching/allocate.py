@@ -3,6 +3,7 @@
 The outcome depends only on the claims and lines, so the order in which they arrived changes nothing.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,8 +12,8 @@ from datetime import timedelta
 from functools import lru_cache
 from itertools import accumulate, combinations
 
-from ingest_pipeline.accounting.matching.directory import is_telling
-from ingest_pipeline.accounting.names import reference_key, references_in, serial_of
+from ingest_pipeline.accounting.matching.directory import is_telling, names_loosely
+from ingest_pipeline.accounting.names import reference_key, references_in, serial_of, words_of
 from ingest_pipeline.model.claims import REACH, Allocation, Candidate, Claim, Naming
 
 EXCHANGE = "exchange"
@@ -66,6 +67,7 @@ class _Ledger:
         self._open = sorted(claims, key=_order)
         self._by_reference: dict[str, list[Claim]] = defaultdict(list)
         self._by_amount: dict[int, list[Claim]] = defaultdict(list)
+        self._shapes = {_shape(reference_key(claim.reference)) for claim in claims}
         for claim in self._open:
             self._by_amount[claim.amount_minor].append(claim)
             for reference in {reference_key(claim.reference), serial_of(claim.reference)}:
@@ -82,13 +84,15 @@ class _Ledger:
         if not rest or self._is_exchange_difference(line, cited):
             return self._settle(line, cited)
         # There is room on a bank line for only some of the references.
-        others = self._sums([claim for claim in self._open_on(line) if claim not in cited]).get(rest)
-        return bool(others and line.naming) and self._settle(line, [*cited, *(others or [()])[0]])
+        others = self._sums([claim for claim in self._open_on(line) if claim not in cited]).get(rest, [])
+        return bool(line.naming) and self._first_of(line, [[*cited, *group] for group in others])
 
     def in_part_by_reference(self, line: Candidate) -> bool:
         cited = self._cited(line)
         owed = sum(self._owed[claim.key] for claim in cited)
-        is_sure = line.naming or (abs(line.amount_minor) < abs(owed) and not line.is_explained)
+        # Many suppliers have an INV-1001, while the company has only one.
+        is_rare = line.amount_minor > 0 or all(len(serial_of(claim.reference)) > 4 for claim in cited)
+        is_sure = line.naming or (is_rare and abs(line.amount_minor) < abs(owed) and not line.is_explained)
         # A standing order goes on quoting its first invoice, while paying each later one in full.
         is_for_another = line.naming and self._equal(line, prepaid=False)
         return bool(owed * line.amount_minor > 0 and is_sure and not is_for_another) and self._settle(
@@ -108,16 +112,17 @@ class _Ledger:
         )
 
     def several_at_once(self, line: Candidate) -> bool:
-        if line.naming != Naming.FULLY:
-            return False
-        return self._first_of(line, self._sums(self._open_on(line)).get(line.amount_minor, []))
+        nearby = [claim for claim in self._open_on(line) if claim.kind != "receipt"] if line.naming else []
+        return self._first_of(line, self._sums(nearby).get(line.amount_minor, []))
 
     def with_exchange_difference(self, line: Candidate) -> bool:
         nearby = self._open_on(line) if line.naming else []
         return self._first_of(line, [[c] for c in nearby if self._is_exchange_difference(line, [c])])
 
     def in_part_by_name(self, line: Candidate) -> bool:
-        if line.naming != Naming.FULLY or line.is_explained:
+        if line.naming and self.by_amount(line):  # the last instalment
+            return True
+        if line.naming != Naming.FULLY or line.is_explained or self._quotes_a_missing_invoice(line):
             return False
         nearby = [claim for claim in self._open_on(line) if claim.kind == "invoice"]
         return self._first_of(line, [[c] for c in nearby if 0 < line.amount_minor / self._owed[c.key] < 1])
@@ -143,14 +148,22 @@ class _Ledger:
         return self._matches
 
     def _cited(self, line: Candidate) -> list[Claim]:
+        """A reference inside a longer one is not quoted, nor is a number that several share, like a year."""
+        quoted, text = references_in(line.text) & self._by_reference.keys(), reference_key(line.text)
         found = {
             claim.key: claim
-            for reference in references_in(line.text)
+            for reference in quoted
             if (len(reference) > 2 if line.naming else is_telling(reference))
-            for claim in self._by_reference.get(reference, ())
+            and text.count(reference) > sum(other.count(reference) for other in quoted - {reference})
+            for claim in self._by_reference[reference]
             if self._owed[claim.key] and claim.reach.holds(line.date)
+            if len(self._by_reference[reference]) == 1 or reference == reference_key(claim.reference)
         }
         return sorted(found.values(), key=_order)
+
+    def _quotes_a_missing_invoice(self, line: Candidate) -> bool:
+        unknown = (found for found in references_in(line.text) if found not in self._by_reference)
+        return any(len(found) > 3 and _shape(found) in self._shapes for found in unknown)
 
     def _equal(self, line: Candidate, *, prepaid: bool) -> list[Claim]:
         """Oldest first for invoices; for other claims, the nearest in date."""
@@ -162,6 +175,8 @@ class _Ledger:
         if equal and equal[0].kind != "invoice":
             surnames = set(references_in(line.text))
             equal.sort(key=lambda c: (surnames.isdisjoint(c.name.upper().split()), abs(c.date - line.date)))
+            if line.naming and equal[0].kind == "receipt":  # one shop's line never takes another's receipt
+                return [claim for claim in equal if names_loosely(words_of(line.text), claim)][:1]
             return equal[:1] if line.naming else equal
         return equal
 
@@ -212,6 +227,10 @@ class _Ledger:
             _remove(self._open, claim)
 
 
+def _shape(reference: str) -> str:
+    return re.sub(r"\d", "0", reference)
+
+
 def _order(claim: Claim) -> tuple[object, ...]:
     return claim.date, claim.key
 
@@ -241,12 +260,13 @@ def _sums(claims: tuple[Claim, ...], owed: tuple[int, ...]) -> dict[int, list[tu
 
 
 def _groups(claims: tuple[Claim, ...]) -> Iterator[tuple[int, ...]]:
-    """The oldest so many, each month's together, and any few of the latest."""
+    """The oldest so many, each month's and each day's together, and any few of the latest."""
     indexes = range(len(claims))
     yield from accumulate((index,) for index in indexes)
-    months: dict[tuple[int, int], list[int]] = defaultdict(list)
+    together: dict[object, list[int]] = defaultdict(list)
     for index, claim in enumerate(claims):
-        months[claim.date.year, claim.date.month].append(index)
-    yield from map(tuple, months.values())
+        together[claim.date.year, claim.date.month].append(index)
+        together[claim.date].append(index)
+    yield from map(tuple, together.values())
     for size in (1, 2, 3, 4):
         yield from combinations(indexes[-_MOST_COMBINED:], size)

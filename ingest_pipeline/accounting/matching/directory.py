@@ -14,6 +14,8 @@ from ingest_pipeline.model.claims import Claim, Naming
 _LONGEST_NAME_WORDS = 6
 # Banks cut a name short, commonly at 18 characters. This much of one is still that name.
 _SHORTEST_CUT_NAME = 10
+_FULL_FIELD = 14  # letters in those 18 characters
+_AFTER_A_NAME = frozenset(["INVOICE", "INVOICES", "REFERENCE", "PAYMENT", "PART", "REFUND"])
 _WAGES = frozenset(["WAGES", "WAGE", "SALARY", "SALARIES", "PAYROLL"])
 # Lines that open with one word and go on with another's name.
 _GENERIC = frozenset(["BANK", "CARD", "PAYMENT", "TRANSFER", "DIRECT", "ROYAL", "BRITISH", "LONDON"])
@@ -52,7 +54,7 @@ class Directory:
     def party_of(self, day: date, amount_minor: int, text: str) -> Found | None:
         """The strongest evidence wins: reference and name, then the amount with either, then either alone."""
         words = words_of(text)
-        named = self._named(words, text, amount_minor)
+        named = self._named(words, amount_minor)
         cited = [
             c
             for found in references_in(text)
@@ -60,9 +62,12 @@ class Directory:
             if c.reach.holds(day)
         ]
         equal = [claim for claim in self._by_amount.get(amount_minor, ()) if claim.reach.holds(day)]
-        if not (named or cited or equal):
-            return None
-        return next(self._ranked(named, cited, equal, words), None)
+        alias = self._aliases.get(payee_of(text)) if self._aliases else None
+        # A payee may be no more than CHEQUE, so an alias never makes a line a part payment.
+        taught = (alias, Naming.LOOSELY) if alias else None
+        if not (named or cited or equal) or (not named and any(claim.party == alias for claim in equal)):
+            return taught
+        return next(self._ranked(named, cited, equal, words), taught)
 
     def _ranked(
         self, named: set[str], cited: list[Claim], equal: list[Claim], words: list[str]
@@ -75,15 +80,15 @@ class Directory:
         yield from alone((claim for claim in cited if claim.party in named), Naming.FULLY)
         yield from alone((claim for claim in equal if claim.party in named), Naming.FULLY)
         yield from alone((c for c in cited if c in equal and len(c.reference) > 3), Naming.LOOSELY)
-        yield from alone((claim for claim in equal if _names_loosely(words, claim)), Naming.LOOSELY)
+        # A first word in common counts for nothing against another party's whole name.
+        is_alike = _names_nearly if named - self._payrolls else names_loosely
+        yield from alone((claim for claim in equal if is_alike(words, claim)), Naming.LOOSELY)
         if len(named) == 1:
             yield next(iter(named)), Naming.FULLY
         yield from alone((c for c in cited if is_telling(reference_key(c.reference))), Naming.NOT_AT_ALL)
         yield from alone((claim for claim in equal if claim.kind == "receipt"), Naming.NOT_AT_ALL)
 
-    def _named(self, words: list[str], text: str, amount_minor: int) -> set[str]:
-        if self._aliases and (alias := self._aliases.get(payee_of(text))):
-            return {alias}
+    def _named(self, words: list[str], amount_minor: int) -> set[str]:
         parties = self._longest_name(words)
         if self._payrolls and amount_minor < 0:
             parties = parties.union(*(self._staff[word] for word in words if word in self._staff))
@@ -96,28 +101,32 @@ class Directory:
         best, best_length = set[str](), 0
         for start in range(len(words)):
             joined = ""
-            for word in words[start : start + _LONGEST_NAME_WORDS]:
+            for end, word in enumerate(words[start : start + _LONGEST_NAME_WORDS], start + 1):
                 joined += word
                 if joined not in self._starts:
                     break
-                if len(joined) > best_length and (parties := self._parties_called(joined)):
+                if len(joined) > best_length and (parties := self._parties_called(joined, words[end:])):
                     best, best_length = parties, len(joined)
         return best
 
-    def _parties_called(self, joined: str) -> set[str]:
-        if joined in self._by_name or len(joined) < _SHORTEST_CUT_NAME:
+    def _parties_called(self, joined: str, rest: list[str]) -> set[str]:
+        # A name that goes on in another way was not cut short: it is somebody else's.
+        goes_on = rest and rest[0].isalpha() and len(rest[0]) > 3 and rest[0] not in _AFTER_A_NAME
+        if joined in self._by_name or len(joined) < (_FULL_FIELD if goes_on else _SHORTEST_CUT_NAME):
             return self._by_name.get(joined, set())
         first = bisect_left(self._names, joined)
         longer = [name for name in self._names[first : first + 8] if name.startswith(joined)]
         return set().union(*(self._by_name[name] for name in longer))
 
 
-def _names_loosely(words: list[str], claim: Claim) -> bool:
+def names_loosely(words: list[str], claim: Claim) -> bool:
     """Enough only beside the exact amount: the name's first word, or something close to the whole."""
     name = words_of(claim.name)
     if not name or claim.kind == "payout":
         return False
-    if len(name[0]) >= 3 and name[0] not in _GENERIC and name[0] in words:
-        return True
-    whole, line = "".join(name), "".join(words)
+    return (len(name[0]) >= 3 and name[0] not in _GENERIC and name[0] in words) or _names_nearly(words, claim)
+
+
+def _names_nearly(words: list[str], claim: Claim) -> bool:
+    whole, line = "".join(words_of(claim.name)), "".join(words)
     return min(len(whole), len(line)) >= 5 and fuzz.partial_ratio(whole, line) >= 85

@@ -1,6 +1,6 @@
 """What matching has to ask a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ingest_pipeline.accounting.matching.allocate import Matches
 from ingest_pipeline.model.claims import Candidate, Claim
@@ -17,6 +17,12 @@ def _told(line: Candidate, currency: str) -> str:
 def told_claim(claim: Claim, currency: str) -> str:
     amount = format_minor(abs(claim.amount_minor), currency)
     return f"{claim.kind} {claim.label} ({', '.join(filter(None, [claim.name, spell(claim.date), amount]))})"
+
+
+def told_fits(ref: str, invoices: Sequence[Claim], currency: str) -> str:
+    """For a line in suspense that names nobody. An equal amount alone is only a hint."""
+    fitting = " or ".join(told_claim(claim, currency) for claim in invoices)
+    return f" {ref} equals unpaid {fitting}. If it pays that, use `ingest match {ref} DOCUMENT` instead."
 
 
 def about_matches(matches: Matches, currency: str) -> Iterator[Question]:

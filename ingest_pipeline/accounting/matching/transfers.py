@@ -122,7 +122,7 @@ class Wording:
         if numbered or is_repayment or is_ruled:
             leg.towards, leg.is_sure, leg.sounds_like_one = numbered or frozenset(self._others), True, True
             return leg
-        words = {word for word in words_of(text) if not word.isdigit()}
+        words = {word for word in words_of(text) if word.isalpha()}
         if words and words <= self._own_words:
             leg.towards = frozenset(key for key, name in self._names.items() if name & words)
             leg.sounds_like_one = bool(leg.towards or words & (_MOVING | self._company))
