@@ -41,7 +41,12 @@ def test_a_month_goes_from_the_inbox_to_the_journal_once(defs, folder, drop):
     drop("2025-06")
     result = run(defs, "2025-06")
     assert [e.asset_key.to_user_string() for e in result.get_asset_materialization_events()] == STAGES
-    assert passed(result) == {"contract_holds": True, "no_open_queries": True, "is_complete": False}
+    assert passed(result) == {
+        "contract_holds": True,
+        "payouts_decompose": True,
+        "no_open_queries": True,
+        "is_complete": False,
+    }
     assert shown(result, "extraction_batch")["batches"].records[0].data["total"] == "180.25"
     journal = shown(result, "posted_journal")
     # Three lines and the opening balance: 12.50 + 200.00 + 7.25 + 1,000.00.
