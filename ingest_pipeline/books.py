@@ -12,6 +12,7 @@ from ingest_pipeline.extraction.passwords import Keyring, Password
 from ingest_pipeline.model.closing import Completeness, Control, Unpaid, VatReturn
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
+from ingest_pipeline.model.payouts import Settlements
 from ingest_pipeline.model.period import ALL_TIME, Span, between
 from ingest_pipeline.model.results import (
     Answer,
@@ -299,6 +300,15 @@ class Books:
     def vat(self, start: date | None, end: date | None) -> VatReturn:
         with self._workspace.database.read() as connection:
             return vat.vat_return(connection, self.settings, between(start, end))
+
+    def settlements(
+        self, start: date | None = None, end: date | None = None, *, orders: Path | str | None = None
+    ) -> Settlements:
+        """Each payout in its parts. Given an export of `orders`, also the sales that disagree with it."""
+        return settlement_decomposition.settlements(self._workspace, between(start, end), orders)
+
+    def settlement_breaches(self) -> list[str]:
+        return settlement_decomposition.breaches(self._workspace)
 
     def unpaid(self, until: date | None = None) -> list[Unpaid]:
         with self._workspace.database.read() as connection:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ingest_pipeline.cli import adjust, closing, extract, queries, reports, run, start, store
+from ingest_pipeline.cli import adjust, closing, extract, queries, reports, run, settlements, start, store
 from ingest_pipeline.cli.output import REFUSED, complain
 from ingest_pipeline.model.errors import Refused
 
@@ -43,6 +43,7 @@ for command in (
     app.command()(command)
 for report in (closing.completeness, closing.vat, closing.unpaid, closing.controls):
     reports.report.command()(report)
+reports.report.command()(settlements.settlements)
 app.add_typer(reports.report, name="report")
 app.add_typer(reports.export, name="export")
 

@@ -15,6 +15,7 @@ class Topic(StrEnum):
     SET_ASIDE = "set-aside"  # of a document: evidence only
     CORRECTION = "correction"  # of a document
     HELD_ROW = "held-row"  # of a row that another document casts doubt on
+    PLATFORM = "platform"  # the VAT rate in its sales, or the account for some of its lines
     PAYEE = "payee"  # its category
     CATEGORY = "category"  # of one movement: an account, a split or a match
     JOURNAL = "journal"  # entered by hand

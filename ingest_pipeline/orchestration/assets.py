@@ -48,9 +48,12 @@ def validated_rows(context: dg.AssetExecutionContext, books: Books) -> Result:
 
 
 def settlement_decomposition(context: dg.AssetExecutionContext, books: Books) -> Result:
-    """Accepted documents, in the parts that are posted. A statement passes through as it is."""
-    batches = books.decompose(context.partition_key)
-    return dg.MaterializeResult(metadata=metadata.of_batches(batches, books.settings.company.currency))
+    """Each payout as its sales less refunds, fees and the rest. Other documents pass through as they are."""
+    month, currency = context.partition_key, books.settings.company.currency
+    check = checks.payouts_decompose(books)
+    payouts = books.settlements(*books.settings.days_of(month)).payouts if check.passed else []
+    shown = metadata.of_batches(books.decompose(month), currency) | metadata.of_payouts(payouts, currency)
+    return dg.MaterializeResult(metadata=shown, check_results=[check])
 
 
 def posted_journal(context: dg.AssetExecutionContext, books: Books) -> Result:
@@ -88,6 +91,6 @@ def stage_assets(folder: Path, months: dg.TimeWindowPartitionsDefinition) -> lis
         asset(document_index, None),
         asset(extraction_batch, document_index),
         asset(validated_rows, extraction_batch, [checks.CONTRACT]),
-        asset(settlement_decomposition, validated_rows),
+        asset(settlement_decomposition, validated_rows, [checks.DECOMPOSITION]),
         asset(posted_journal, settlement_decomposition, checks.monthly_specs(months)),
     ]

@@ -17,11 +17,26 @@ CONTRACT = dg.AssetCheckSpec(
 )
 
 
+DECOMPOSITION = dg.AssetCheckSpec(
+    "payouts_decompose",
+    asset="settlement_decomposition",
+    blocking=True,
+    description="Every payout that an accepted report states is still the sum of its lines, to the penny.",
+)
+
+
 def contract_holds(books: Books) -> dg.AssetCheckResult:
     # Any month's run posts all that has been accepted, so the check cannot stop at its own month.
-    breaches = books.contract_breaches()
+    return _unbroken(CONTRACT, books.contract_breaches())
+
+
+def payouts_decompose(books: Books) -> dg.AssetCheckResult:
+    return _unbroken(DECOMPOSITION, books.settlement_breaches())
+
+
+def _unbroken(check: dg.AssetCheckSpec, breaches: list[str]) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
-        check_name=CONTRACT.name,
+        check_name=check.name,
         passed=not breaches,
         severity=dg.AssetCheckSeverity.ERROR,
         metadata={

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import dagster as dg
 
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.payouts import Decomposed
 from ingest_pipeline.model.query import Outcome, Status
 from ingest_pipeline.model.results import Arrival, BatchSummary, Document, JournalTotals, OpenQuery, Posted
 
@@ -40,6 +41,21 @@ def of_batches(batches: list[BatchSummary], currency: str) -> Metadata:
         "rows": sum(batch.rows_read for batch in batches),
         **table("batches", ("file", "route", "account", "rows", "total"), listed),
     }
+
+
+def of_payouts(payouts: list[Decomposed], currency: str) -> Metadata:
+    listed = [
+        (
+            payout.provider,
+            payout.id or "",
+            format_minor(payout.amount_minor, currency),
+            ", ".join(f"{part} {format_minor(amount, currency)}" for part, amount in payout.parts.items()),
+            " ".join(payout.straddles),
+        )
+        for payout in payouts
+    ]
+    columns = ("provider", "payout", "amount", "parts", "straddles")
+    return {"payouts": len(payouts), **table("decomposed", columns, listed)}
 
 
 def of_verdicts(batches: list[BatchSummary]) -> Metadata:

@@ -136,6 +136,16 @@ class Answering(Deciding):
         self.require_reason("a rate is kept with its source")
         self._settle_doubt(Topic.RATE, question.subjects[1:], {"rate": answer, "source": self.why})
 
+    def _sales_vat_rate(self, question: Question, answer: str) -> None:
+        rate = answer.strip().removesuffix("%").strip()
+        if not re.fullmatch(r"\d{1,2}(\.\d{1,3})?", rate, re.ASCII) or 0 < Decimal(rate) < 1:
+            raise BadInput(f"{answer!r} is not a rate of VAT. Write it in per cent, like 20.")
+        self._about_platform(question, rate)
+
+    def _about_platform(self, question: Question, value: str) -> None:
+        self.record(Topic.PLATFORM, question.subjects[0], value)
+        state.mark_stale(self.connection, question.subjects[-1], question.span)
+
     def _held_row(self, question: Question, choice: str) -> None:
         for subject in question.subjects:
             self.record(Topic.HELD_ROW, subject, choice)
@@ -190,5 +200,7 @@ _BY_CODE: dict[str, _Handler] = {
     "payout-differs": Answering._post_anyway,
     "which-document": Answering._match,
     "exchange-rate": Answering._rate,
+    "sales-vat-rate": Answering._sales_vat_rate,
+    "unexplained-line": lambda it, asked, answer: it._about_platform(asked, it.category(answer)),
     "unexplained-payee": Answering._place_payee,
 }

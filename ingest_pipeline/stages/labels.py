@@ -10,6 +10,7 @@ from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.period import month_of, today
+from ingest_pipeline.model.settlement import Settlement
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.storage.paths import Label
@@ -28,6 +29,8 @@ def label_of_file(
         owner = find_owner(known, "", given.account, settings, decided)
         given = replace(given, account=owner.account or given.account or known.account or "unassigned")
         read = Label(doc_type="statement")
+    elif isinstance(known, Settlement):
+        read = Label(doc_type="settlement", provider=known.provider)
     elif isinstance(known, Invoice):
         is_sale = side_of(known, settings.company, decided) == "sale"
         purchase = "receipt" if isinstance(known, Receipt) else "purchase_invoice"

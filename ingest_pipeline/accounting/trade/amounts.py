@@ -1,5 +1,6 @@
 """An invoice's total and VAT in the books' currency, and how much of the VAT may be claimed."""
 
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -30,6 +31,14 @@ def vat_charged(paper: Paper[Invoice], company: Company) -> int:
     if paper.summary["rate"] and invoice.sterling_vat_minor is not None:
         return invoice.sterling_vat_minor
     return in_books_currency(paper, invoice.vat_minor or 0, company)
+
+
+def vat_date(paper: Paper[Invoice], *, is_purchase: bool) -> date | None:
+    """The tax point. Input VAT also waits until the invoice is held."""
+    day = paper.document.tax_point or paper.span.start
+    if is_purchase and paper.summary["received"]:
+        day = max(day, date.fromisoformat(paper.summary["received"]))
+    return None if day == paper.span.start else day
 
 
 def is_claimable(invoice: Invoice, company: Company) -> bool:

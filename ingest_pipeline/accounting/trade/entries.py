@@ -1,12 +1,12 @@
 """The entries for one supplier's or customer's invoices."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from ingest_pipeline.accounting.bank.categories import CHOSEN, Category, History, plain
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.accounting.names import reference_key
 from ingest_pipeline.accounting.papers import Paper, Worked, netted
+from ingest_pipeline.accounting.settlements.fee_invoices import charging_platform, post_fee_invoice
 from ingest_pipeline.accounting.trade import amounts
 from ingest_pipeline.accounting.trade.repeats import to_post, told
 from ingest_pipeline.accounting.trade.sides import Side, other_party
@@ -24,7 +24,11 @@ def work_out(scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, d
     worked = Worked()
     party = _Party(scope, papers, settings, decided)
     for paper in to_post(papers, worked, decided):
-        party.post(paper, worked)
+        is_open = scope.startswith("purchase:") and not decided.value(Topic.INVOICE_ACCOUNT, paper.subject)
+        if is_open and (platform := charging_platform(paper.document, settings)):
+            post_fee_invoice(paper, platform, worked, settings, decided)
+        else:
+            party.post(paper, worked)
     return worked
 
 
@@ -72,9 +76,8 @@ class _Party:
             return
         description = " ".join(filter(None, [name or invoice.kind.capitalize(), invoice.number]))
         basis = "; ".join(notes)
-        worked.entries.append(
-            Entry(day, description, netted(lines), paper.acceptance_id, 0, basis, self._vat_date(paper))
-        )
+        tax_date = amounts.vat_date(paper, is_purchase=self._side == "purchase")
+        worked.entries.append(Entry(day, description, netted(lines), paper.acceptance_id, 0, basis, tax_date))
         worked.claims.append(self._claim(paper, name or "", gross))
 
     def _claim(self, paper: Paper[Invoice], name: str, gross: int) -> Claim:
@@ -144,10 +147,3 @@ class _Party:
                 f"{'' if paper.document.vat_minor else 'up to '}{at_stake}. Ask for a VAT invoice."
             )
             worked.questions.append(paper.question("vat-not-claimed", message, "noted"))
-
-    def _vat_date(self, paper: Paper[Invoice]) -> date | None:
-        """The tax point. Input VAT also waits until the invoice is held."""
-        day = paper.document.tax_point or paper.span.start
-        if self._side == "purchase" and paper.summary["received"]:
-            day = max(day, date.fromisoformat(paper.summary["received"]))
-        return None if day == paper.span.start else day

@@ -5,6 +5,7 @@ from datetime import datetime
 from ingest_pipeline.accounting.bank.ownership import memory_of
 from ingest_pipeline.accounting.papers import Placement
 from ingest_pipeline.accounting.payroll import employer_subject, place_payslip
+from ingest_pipeline.accounting.settlements.placing import place_settlement
 from ingest_pipeline.accounting.trade.memory import sender_of
 from ingest_pipeline.accounting.trade.placing import place_invoice, rate_subject
 from ingest_pipeline.accounting.trade.sides import addressee
@@ -12,6 +13,7 @@ from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.query import Query, Verdict
+from ingest_pipeline.model.settlement import Settlement
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.stages.extraction_batch import label_of
 from ingest_pipeline.stages.placing.case import Case
@@ -24,6 +26,8 @@ _REMEMBERED_BY = {"whose-invoice": addressee, "exchange-rate": rate_subject, "da
 def place(extraction: Extraction, verdict: Verdict, case: Case) -> Placement:
     if isinstance(extraction, Statement):
         return place_statement(extraction, verdict, case)
+    if isinstance(extraction, Settlement):
+        return place_settlement(extraction, case.settings)
     if isinstance(extraction, Invoice) and extraction.date:
         document = case.document
         # When a file was loaded says nothing about when the company first held the invoice.

@@ -6,6 +6,7 @@ from typing import Any
 from ingest_pipeline.accounting import payroll
 from ingest_pipeline.accounting.manual import MANUAL, manual_entries
 from ingest_pipeline.accounting.papers import Paper, Worked
+from ingest_pipeline.accounting.settlements import entries as settlements
 from ingest_pipeline.accounting.trade import entries as trade
 from ingest_pipeline.model.decision import Decisions
 from ingest_pipeline.model.period import ALL_TIME
@@ -19,6 +20,7 @@ from ingest_pipeline.storage.database import Connection
 _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], Worked]] = {
     "purchase": trade.work_out,
     "sale": trade.work_out,
+    "payout": settlements.work_out,
     "payroll": payroll.work_out,
     "personal": payroll.work_out,
 }
