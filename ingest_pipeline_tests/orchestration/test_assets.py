@@ -114,3 +114,19 @@ def test_an_edit_to_the_settings_counts_without_a_reload(defs, folder, drop):
 def test_a_long_table_says_that_it_is_cut_short():
     [(title, table)] = metadata.table("queries", ["id"], [[str(number)] for number in range(201)]).items()
     assert (title, len(table.records)) == ("queries_first_200", 200)
+
+
+def test_payouts_are_shown_and_an_altered_report_stops_posting(defs, folder):
+    (folder / "documents/inbox/report.csv").write_text(
+        "automatic_payout_id,created_utc,currency,gross,fee,net,reporting_category\n"
+        "po_a,2025-06-16 10:00:00,gbp,120.00,3.00,117.00,charge\n"
+    )
+    [payout] = shown(run(defs, "2025-06", STAGES[:4]), STAGES[3])["decomposed"].records
+    assert (payout.data["amount"], payout.data["parts"]) == ("117.00", "sales 120.00, fees -3.00")
+    with closing(sqlite3.connect(folder / "books.sqlite")) as database, database:
+        for (guard,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            database.execute(f"DROP TRIGGER {guard}")
+        database.execute("UPDATE readings SET fields = replace(fields, '12000', '13000')")
+    result = run(defs, "2025-06", STAGES[3:])
+    assert (result.success, passed(result)) == (False, {"payouts_decompose": False})
+    assert balances(folder) == {}
