@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -28,9 +29,10 @@ from ingest_pipeline.model.chart import FIRST_FREE_CODE, UK_CHART, Account, Acco
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.extraction import DateOrder, Spending
 from ingest_pipeline.model.period import Span, month_of, month_span, today
-from ingest_pipeline.platforms import Platform, built_in, clearing_account
+from ingest_pipeline.platforms import Platform, clearing_account, own_platform, with_own
 
 FILENAME = "ingest.toml"
+PROFILES_FOLDER = "providers"
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
@@ -107,10 +109,11 @@ class Settings(_Section):
     providers: dict[Key, Provider] = {}
     rules: tuple[Rule, ...] = ()
     exchange_rates: tuple[ExchangeRate, ...] = ()
+    profiles: str = ""  # from `own_profiles`, never from the file
 
     @cached_property
     def platforms(self) -> dict[str, Platform]:
-        return built_in()
+        return with_own(self.profiles)
 
     @cached_property
     def chart(self) -> dict[str, Account]:
@@ -185,9 +188,32 @@ def load_settings(folder: Path) -> Settings:
     return _parse(path.read_bytes(), path)
 
 
+def own_profiles(folder: Path) -> str:
+    """The books' own platform profiles, checked, in a form that can be stored and sent to a worker."""
+    texts = {}
+    for path in sorted((folder / PROFILES_FOLDER).glob("[!.]*.toml")):
+        key = path.stem.lower()
+        if not re.fullmatch(KEY_PATTERN, key):
+            raise Refused(f"{path}: name a profile with letters, digits, hyphens and underscores.")
+        with _refusing_mistakes(path):
+            texts[key] = path.read_text(encoding="utf-8-sig")
+            own_platform(key, texts[key])
+    return json.dumps(texts) if texts else ""
+
+
 def _parse(data: bytes, path: Path) -> Settings:
+    profiles = own_profiles(path.parent)
+    with _refusing_mistakes(path):
+        given = tomllib.loads(data.decode("utf-8-sig"))
+        if "profiles" in given:
+            raise Refused(f"{path}: profiles: there is no such setting.")
+        return Settings.model_validate(given | {"profiles": profiles})
+
+
+@contextmanager
+def _refusing_mistakes(path: Path) -> Iterator[None]:
     try:
-        return Settings.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+        yield
     except ValidationError as error:
         problems = (
             ": ".join(filter(None, [_where(problem["loc"]), problem["msg"]]))

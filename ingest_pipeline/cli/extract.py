@@ -9,11 +9,12 @@ import typer
 
 from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked
 from ingest_pipeline.cli.output import count, finish, heading, say
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.query import Outcome, Status, Verdict
 
 
 def extract(
+    context: typer.Context,
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="The files to read.")],
     password: GivenPassword = None,
     as_json: AsJson = False,
@@ -23,7 +24,8 @@ def extract(
     from ingest_pipeline.inspection import inspect_files
 
     statuses = []
-    for file, documents in zip(files, inspect_files(files, password=given_or_asked(password)), strict=True):
+    inspected = inspect_files(files, _hints(context.obj), password=given_or_asked(password))
+    for file, documents in zip(files, inspected, strict=True):
         for found, verdict in documents:
             if as_json:
                 write_record(sys.stdout, file, _sha256(Path(file)), found, verdict)
@@ -34,6 +36,13 @@ def extract(
         tally = ", ".join(f"{statuses.count(status)} {status}" for status in Status if status in statuses)
         say(f"{count(len(statuses), 'document')}: {tally}.")
     finish(needs_a_person=any(status is not Status.READY for status in statuses))
+
+
+def _hints(folder: Path) -> Hints:
+    """Of the books, only their own platform profiles count here."""
+    from ingest_pipeline.settings import FILENAME, own_profiles
+
+    return Hints(profiles=own_profiles(folder) if (folder / FILENAME).is_file() else "")
 
 
 def _sha256(path: Path) -> str | None:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 
+from pydantic import Field
+
 from ingest_pipeline.platforms.report import Report, Section, Types
 
 
@@ -15,7 +17,7 @@ class Platform(Section):
     bank_names: tuple[str, ...] = ()  # how its payouts are worded on a bank statement
     invoice_names: tuple[str, ...] = ()  # how the supplier's name starts on the invoice for its fees
     fee_words: tuple[str, ...] = ()  # if it sells other things too: a fee invoice has one in its description
-    types: Types = {}  # for all of its reports, and tried before their own
+    types: Types = Field(default_factory=dict)  # for all of its reports, and tried before their own
     reports: tuple[Report, ...] = ()
 
 

@@ -10,6 +10,7 @@ from ingest_pipeline.model.settlement import Part
 # The first heading that the file has is taken.
 TextRole = Literal[
     "date",
+    "other_date",
     "time",
     "zone",
     "type",
@@ -21,7 +22,6 @@ TextRole = Literal[
     "order",
     "payout_id",
     "payout_date",
-    "own_payout_id",
     "amount_side",
     "fees_side",
     "rate",
@@ -65,6 +65,7 @@ class Report(Section):
     fees_are: Literal["negative", "positive", "either"] = "negative"
     date_order: DateOrder | None = None
     times_are_utc: bool = False
+    order_follows: str = ""  # where the order's number is only part of a text
     in_minor_units: bool = False
     unsigned_payouts: bool = False
     items_follow_order: bool = False  # on rows of their own, which hold the order's fees

@@ -31,6 +31,7 @@ from ingest_pipeline.storage.workspace import Workspace
 from ingest_pipeline.validation.contract import CONTRACT_VERSION
 
 UNLOCK = "unlock"
+_TABLES = ("csv", "xlsx", "xls", "ods", "html")
 
 
 def hints_for(account: str | None, subject: str | None, settings: Settings, decided: Decisions) -> Hints:
@@ -42,6 +43,7 @@ def hints_for(account: str | None, subject: str | None, settings: Settings, deci
         is_card=given.type == "card" if account else None,
         company_name=settings.company.name or None,
         company_vat_number=settings.company.vat_number,
+        profiles=settings.profiles,
     )
 
 
@@ -58,7 +60,8 @@ def owner_of(
 
 def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> None:
     """A verdict rests on the contract and the settings as well as on the document."""
-    grounds = f"{CONTRACT_VERSION}:{settings.fingerprint('company', 'statement_accounts', 'exchange_rates')}"
+    sections = settings.fingerprint("company", "statement_accounts", "exchange_rates", "profiles")
+    grounds = f"{CONTRACT_VERSION}:{sections}"
     if state.put(connection, "verdict grounds", grounds):
         batches.reopen(connection, batches.current(connection))
 
@@ -99,12 +102,19 @@ def _with_memory(extraction: Extraction, decided: Decisions) -> Extraction:
     return _with_memory(amended(extraction, typed), decided) if typed else extraction
 
 
+def _might_be_a_report(extraction: Extraction) -> bool:
+    return extraction.route in _TABLES and extraction.kind in ("unknown", "settlement", "statement")
+
+
 def _better_hints(
     extraction: Extraction, batch: Batch, document: Document, settings: Settings, decided: Decisions
 ) -> Hints | None:
-    if not extraction.open_to_hints or document.superseded_by:
-        return None
     used = Hints(**batch.hints)
+    has_new_profile = used.profiles != settings.profiles and _might_be_a_report(extraction)
+    if not (extraction.open_to_hints or has_new_profile) or document.superseded_by:
+        return None
+    if not has_new_profile:
+        used = replace(used, profiles=settings.profiles)
     if not isinstance(extraction, Statement):
         sender = sender_of(extraction) if isinstance(extraction, Invoice) else None
         is_answered = decided.value(Topic.DATE_ORDER, batch.subject)
@@ -130,10 +140,12 @@ def _read_again(
         if is_locked(found):
             remedy = "Give its password once more: it is never kept."
             _block(connection, batch, LOCKED, f"is locked. {remedy}", UNLOCK)
-        elif len(found) == batch.parts:
+        elif len(found) == batch.parts or (found and batch.parts == 1 and found[0].kind == "settlement"):
             extraction = _with_memory(with_corrections(found[batch.part], batch.subject, decided), decided)
             queries.replace(connection, batch.query_scope, [])
-            batches.replace(connection, batch, document, extraction, hints)
+            batches.replace(connection, replace(batch, parts=len(found)), document, extraction, hints)
+            for part in range(batch.parts, len(found)):  # a new profile can find several currencies
+                batches.add(connection, document, found[part], hints, part, len(found))
         else:
             fault = "reads differently now" if is_intact else "is missing or changed"
             _block(connection, batch, "cannot-read-again", f"{fault}. Send it again.")

@@ -159,4 +159,9 @@ def _wrong_payout(report: Settlement, payout: Payout, worked: int) -> Query:
         f"payout {payout.id} is {money(stated)}, but its lines come to {money(worked)}, a difference of "
         f"{money(stated - worked)}. Download the report again, with dates that cover the whole payout."
     )
-    return Query("payout-sum", message, Status.BLOCKED, "V2", Place(payout.line))
+    # A report of a range of dates can start part of the way through its first payout.
+    rows = [line for line in report.lines if "payout" in line.parts]
+    is_first = bool(rows) and min(rows, key=lambda line: line.date or date.max).line == payout.line
+    return Query(
+        "payout-sum", message, Status.REVIEW if is_first else Status.BLOCKED, "V2", Place(payout.line)
+    )

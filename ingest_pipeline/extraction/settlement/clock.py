@@ -10,6 +10,7 @@ from ingest_pipeline.extraction.dates import Order, read_date
 _CLOCK = re.compile(
     r"(?:^|[ T])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)? *(?:([ap])\.?m\b\.?)? *(.*)", re.IGNORECASE
 )
+_BEFORE_CLOCK = ", /"
 _OFFSET = re.compile(r"(?:GMT|UTC)? ?([+-])(\d\d?):?(\d\d)?")
 _HOURS_AHEAD = {
     **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
@@ -20,7 +21,7 @@ _HOURS_AHEAD = {
 
 def day_part(text: str) -> str:
     clock = _CLOCK.search(text)
-    return text[: clock.start()].rstrip(", ") if clock else text
+    return text[: clock.start()].rstrip(_BEFORE_CLOCK) if clock else text
 
 
 def london_date(text: str, zone: str, order: Order) -> date | None:
@@ -28,7 +29,7 @@ def london_date(text: str, zone: str, order: Order) -> date | None:
     clock = _CLOCK.search(text)
     if clock is None:
         return _day(text, order)
-    day = _day(text[: clock.start()].rstrip(", "), order)
+    day = _day(text[: clock.start()].rstrip(_BEFORE_CLOCK), order)
     hour, minute, half, own_zone = clock.groups()
     ahead = _minutes_ahead(own_zone or zone)
     if day is None or ahead is None or not date.min.year < day.year < date.max.year:

@@ -75,15 +75,11 @@ def _lines(rows: list[Row], layout: Layout, table: Table) -> list[SettlementLine
             _as_payout(row, layout, table)
         elif meant.is_tax and meant.part == "fees":
             row.fee_tax = row.amount
-        elif (
-            meant.part in ("sales", "refunds")
-            and layout.report.tax_types
-            and "sales_tax" not in layout.report.money
-        ):
-            row.sales_tax = row.amount if meant.is_tax else 0
-    # A platform that was never told the seller's rates shows nil on every row, which says nothing.
-    states_tax = any(row.sales_tax for row in rows)
-    return [_line(row, meant, states_tax) for row, meant in zip(rows, meanings, strict=True)]
+        elif meant.is_tax:
+            row.sales_tax = row.amount
+        if lead := layout.report.order_follows:
+            row.order = "".join(f"{row.order} {row.description}".partition(lead)[2].split()[:1])
+    return list(map(_line, rows, meanings))
 
 
 def _as_payout(row: Row, layout: Layout, table: Table) -> None:
@@ -93,10 +89,9 @@ def _as_payout(row: Row, layout: Layout, table: Table) -> None:
         row.amount = None if size is None else -size
     elif layout.report.unsigned_payouts and (row.amount or 0) > 0:
         row.amount, row.net = -(row.amount or 0), row.net and -row.net
-    row.payout_id = row.own_payout_id or row.payout_id
 
 
-def _line(row: Row, meant: _Meaning, states_tax: bool) -> SettlementLine:
+def _line(row: Row, meant: _Meaning) -> SettlementLine:
     amount = (row.amount or 0) + (row.discount or 0)
     parts = {meant.part: amount}
     if row.fees:
@@ -110,7 +105,7 @@ def _line(row: Row, meant: _Meaning, states_tax: bool) -> SettlementLine:
         type=row.type,
         parts=parts,
         description=row.description,
-        sales_tax_minor=row.sales_tax if states_tax and is_trade else None,
+        sales_tax_minor=row.sales_tax if is_trade else None,
         fee_tax_minor=row.fee_tax,
         discount_minor=(amount if meant.is_discount else row.discount or 0) if is_trade else 0,
         stated_net_minor=row.net,

@@ -35,7 +35,6 @@ class Row:
     id: str
     order: str
     payout_id: str
-    own_payout_id: str
     rate: str
     # One for each MoneyRole, in its order. None is a blank cell.
     amount: int | None
@@ -65,7 +64,8 @@ class Table:
         figures = list({cell for each in self._money_at.values() for at in each for cell in self._column(at)})
         self._currencies = self._currency_of_each(figures)
         self.mark, doubt = choose_decimal_mark(_array(sorted(figures)), "GBP" in self._currencies)
-        days = [day_part(text) for text in self._text("date") if text]
+        self._days = [a or b for a, b in zip(self._text("date"), self._text("other_date"), strict=True)]
+        days = [day_part(text) for text in self._days if text]
         is_european = (
             self.mark == "," or bool({"GBP", "EUR"} & set(self._currencies)) or "." in "".join(days[:1])
         )
@@ -83,7 +83,7 @@ class Table:
         order = self.dates.order
         payout_day = cache(lambda text: london_date(day_part(text), "", order))
         kinds = zip(self._text("type"), self._text("subtype"), self._text("detail"), strict=True)
-        texts: tuple[TextRole, ...] = ("description", "id", "order", "payout_id", "own_payout_id", "rate")
+        texts: tuple[TextRole, ...] = ("description", "id", "order", "payout_id", "rate")
         return list(
             map(
                 Row,
@@ -144,9 +144,10 @@ class Table:
         at = self._layout.first(self._report.columns.get("date", ()))
         is_utc = self._report.times_are_utc or (at is not None and self._layout.headings[at].endswith("utc"))
         usual, order = "UTC" if is_utc else "", self.dates.order
-        moments = zip(self._text("date"), self._text("time"), self._text("zone"), strict=True)
+        moments = zip(self._days, self._text("time"), self._text("zone"), strict=True)
         return [
-            london_date(f"{day} {time}" if time else day, zone or usual, order) for day, time, zone in moments
+            london_date(f"{day_part(day)} {time}" if time else day, zone or usual, order)
+            for day, time, zone in moments
         ]
 
     def _money(self, role: MoneyRole) -> list[int | None]:
