@@ -73,7 +73,7 @@ def _repeats(rows: list[Row], report: Report) -> dict[int, str]:
             repeats.append(row)
         else:
             firsts[row.id].append(row)
-    reasons = {}
+    reasons: dict[int, str] = {}
     for repeat in repeats:
         group = firsts[repeat.id]
         sale = next((row for row in group if row.amount == repeat.amount), None)
