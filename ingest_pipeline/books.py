@@ -13,13 +13,14 @@ from ingest_pipeline.model.closing import Completeness, Control, Unpaid, VatRetu
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.payouts import Settlements
-from ingest_pipeline.model.period import ALL_TIME, Span, between
+from ingest_pipeline.model.period import ALL_TIME, Span, between, today
 from ingest_pipeline.model.results import (
     Answer,
     Arrival,
     Balance,
     BatchSummary,
     Document,
+    Exported,
     Finding,
     JournalTotals,
     OpenQuery,
@@ -27,9 +28,13 @@ from ingest_pipeline.model.results import (
     RunSummary,
     Trace,
 )
-from ingest_pipeline.reports import balances, completeness, controls, integrity, journal, queries, trace, vat
+from ingest_pipeline.reports import balances, completeness, controls, integrity, queries, trace, vat
 from ingest_pipeline.reports.batches import summaries
+from ingest_pipeline.reports.exports import packages, plain_text, quickbooks, xero
+from ingest_pipeline.reports.exports.journal import write_journal
+from ingest_pipeline.reports.exports.vat_file import write_vat
 from ingest_pipeline.reports.payroll import PayYear, pay_years
+from ingest_pipeline.reports.trial_balance import own_rows
 from ingest_pipeline.settings import Settings, load_settings, write_starter
 from ingest_pipeline.stages import (
     adjustments,
@@ -38,6 +43,7 @@ from ingest_pipeline.stages import (
     filing,
     posted_journal,
     settlement_decomposition,
+    trial_balance_staging,
     unlocking,
     validated_rows,
     waiting,
@@ -50,6 +56,7 @@ from ingest_pipeline.storage import batches, documents, ledger
 from ingest_pipeline.storage.database import Database
 from ingest_pipeline.storage.files import DocumentStore
 from ingest_pipeline.storage.paths import Label
+from ingest_pipeline.storage.staging_file import write_staging
 from ingest_pipeline.storage.workspace import Workspace
 
 
@@ -148,6 +155,10 @@ class Books:
         passed = settlement_decomposition.run(self._workspace, self._span(period))
         with self._workspace.database.read() as connection:
             return summaries(connection, (batches.get(connection, batch_id) for batch_id in passed))
+
+    def stage_trial_balances(self, period: str | None = None) -> tuple[list[Path], list[str]]:
+        """The staging files written, and why any trial balance was refused."""
+        return trial_balance_staging.run(self._workspace, self._span(period))
 
     def post(self) -> Posted:
         """Bring the journal into line with everything accepted so far."""
@@ -253,6 +264,15 @@ class Books:
             adjustments.journal(deciding, day, description, lines)
         return self._work_through([], None)
 
+    def open_with(self, trial_balance: Path | str, *, why: str = "", who: str | None = None) -> RunSummary:
+        """Store a trial balance, and post it as the opening balances."""
+        arrival = self.add(trial_balance)
+        if arrival.document is None:
+            raise BadInput(f"{arrival.filename}: {arrival.problem}.")
+        with self._deciding(who, why) as deciding:
+            adjustments.open_with(deciding, arrival.document.sha256)
+        return self._work_through([arrival], None)
+
     def lock(self, until: date, *, why: str = "", who: str | None = None) -> None:
         """Close every day up to this one as it stands now. What comes later counts on the first open day."""
         with self._deciding(who, why) as deciding:
@@ -330,6 +350,45 @@ class Books:
         with self._workspace.database.read() as connection:
             return trace.trace(self._workspace, connection, ref)
 
-    def export_journal(self, out: TextIO) -> None:
+    # Exports.
+
+    def export_journal(self, out: TextIO, start: date | None = None, end: date | None = None) -> None:
         with self._workspace.database.read() as connection:
-            journal.write_journal(connection, self.settings, out)
+            write_journal(connection, self.settings, out, between(start, end))
+
+    def export_hledger(self, out: TextIO) -> None:
+        with self._workspace.database.read() as connection:
+            plain_text.write_hledger(connection, self.settings, out)
+
+    def export_beancount(self, out: TextIO) -> None:
+        with self._workspace.database.read() as connection:
+            plain_text.write_beancount(connection, self.settings, out)
+
+    def export_trial_balance(self, out: TextIO, until: date | None = None) -> None:
+        with self._workspace.database.read() as connection:
+            write_staging(
+                own_rows(connection, self.settings, until or ledger.dates(connection)[1] or today()), out
+            )
+
+    def export_vat(self, out: TextIO, start: date, end: date) -> None:
+        write_vat(self.vat(start, end), out)
+
+    def export_package(
+        self,
+        package: str,
+        out: Path,
+        start: date | None = None,
+        end: date | None = None,
+        *,
+        everything: bool = False,
+    ) -> Exported:
+        """Files for `xero` or `quickbooks`, holding what it has not been sent yet."""
+        route = {"xero": xero.route, "quickbooks": quickbooks.route}[package]
+        return packages.export(
+            self._workspace, package, route, out, between(start, end), everything=everything
+        )
+
+    def export_audit_pack(self, out: Path, start: date | None = None, end: date | None = None) -> Exported:
+        from ingest_pipeline.reports.exports.audit_pack import write_audit_pack
+
+        return write_audit_pack(self._workspace, between(start, end), out)

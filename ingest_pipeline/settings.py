@@ -5,13 +5,14 @@ import hashlib
 import json
 import re
 import tomllib
+from calendar import monthrange
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -103,11 +104,17 @@ class ExchangeRate(_Section):
     source: Text
 
 
+class Xero(_Section):
+    journal_lines: Annotated[int, Field(ge=10)] = 300
+    tax_rates: dict[str, Text] = {}  # from our name for a rate to the one in the user's Xero
+
+
 class Settings(_Section):
     company: Company = Field(default_factory=Company)
     accounts: dict[Key, AccountSettings] = {}
     providers: dict[Key, Provider] = {}
     rules: tuple[Rule, ...] = ()
+    xero: Xero = Field(default_factory=Xero)
     exchange_rates: tuple[ExchangeRate, ...] = ()
     profiles: str = ""  # from `own_profiles`, never from the file
 
@@ -168,6 +175,15 @@ class Settings(_Section):
             date.min if month == self.company.first_month else start,
             date.max if month == month_of(today()) else end,
         )
+
+    def year_holding(self, day: date) -> Span:
+        """The accounting year."""
+        month, last = map(int, self.company.year_end.split("-"))
+        ends = (
+            date(year, month, min(last, monthrange(year, month)[1]))
+            for year in range(day.year - 1, day.year + 2)
+        )
+        return next(Span(before + timedelta(1), end) for before, end in pairwise(ends) if day <= end)
 
     def fingerprint(self, *sections: str) -> str:
         return hashlib.sha256(repr([getattr(self, name) for name in sections]).encode()).hexdigest()[:16]

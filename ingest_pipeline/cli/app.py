@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from ingest_pipeline.cli import adjust, closing, extract, queries, reports, run, settlements, start, store
+from ingest_pipeline.cli import (
+    adjust,
+    closing,
+    exports,
+    extract,
+    queries,
+    reports,
+    run,
+    settlements,
+    start,
+    store,
+    trial_balances,
+)
 from ingest_pipeline.cli.output import REFUSED, complain
 from ingest_pipeline.model.errors import Refused
 
@@ -45,7 +57,8 @@ for report in (closing.completeness, closing.vat, closing.unpaid, closing.contro
     reports.report.command()(report)
 reports.report.command()(settlements.settlements)
 app.add_typer(reports.report, name="report")
-app.add_typer(reports.export, name="export")
+app.add_typer(exports.export, name="export")
+app.add_typer(trial_balances.tb, name="tb")
 
 
 def _show_version(asked: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
-from ingest_pipeline.cli.views import as_json, invoice, payslip, settlement, statement
+from ingest_pipeline.cli.views import as_json, invoice, payslip, settlement, statement, trial_balance
 from ingest_pipeline.model.extraction import Extraction
 from ingest_pipeline.model.query import Query, Verdict
 
@@ -21,6 +21,7 @@ class View(NamedTuple):
 
 VIEWS = {
     "statement": View(statement.fields, statement.rows, statement.describe),
+    "trial_balance": View(trial_balance.fields, trial_balance.rows, trial_balance.describe),
     "invoice": View(invoice.fields, invoice.rows, invoice.describe),
     "receipt": View(invoice.fields, invoice.rows, invoice.describe),
     "payslip": View(payslip.fields, payslip.rows, payslip.describe),

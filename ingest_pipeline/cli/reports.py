@@ -1,7 +1,5 @@
 """ingest report, ingest export and ingest trace"""
 
-import io
-import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -17,7 +15,6 @@ from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.results import Balance, Evidence, Integrity, Trace
 
 report = typer.Typer(help="What the books say.", no_args_is_help=True)
-export = typer.Typer(help="The books, for another program.", no_args_is_help=True)
 
 
 @report.command()
@@ -50,15 +47,6 @@ def accounts(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 report.command()(payroll)
-
-
-@export.command()
-def journal(context: typer.Context) -> None:
-    """Every journal line, as CSV on standard output."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    with open_books(context.obj) as books:
-        books.export_journal(sys.stdout)
 
 
 def trace(

@@ -2,15 +2,16 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ingest_pipeline.extraction.formats import FORMATS
+from ingest_pipeline.extraction.formats import FORMATS, Grids
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.errors import Unreadable, damaged
+from ingest_pipeline.reading.grid import Grid
 from ingest_pipeline.reading.source import Source
 
 T = TypeVar("T")
@@ -92,6 +93,19 @@ def extract_file(path: Path, hints: Hints, password: str | None = None) -> list[
     except Exception as error:  # one file, however odd, must not hold up the rest
         problem = Unreadable("reader-failed", f"reading stopped ({type(error).__name__}). {_SEND_AN_EXPORT}")
     return [unreadable(problem.code, str(problem), route)]
+
+
+def grids_in(path: Path) -> Iterable[Grid]:
+    """The tables in a file of text, a workbook or a Word document."""
+    source = Source(path)
+    limits.require_within(source.size, limits.MAX_FILE_BYTES, "bytes")
+    try:
+        chosen = next((known for known in FORMATS if known.recognises(source)), None)
+    except zipfile.BadZipFile:
+        raise damaged("this workbook is cut short or damaged") from None
+    if chosen is None or not isinstance(chosen.read, Grids):
+        raise Unreadable("unknown-format", "the file is empty, or is neither CSV nor a workbook.")
+    return chosen.read.of(source)
 
 
 def _unknown(source: Source) -> Unreadable:

@@ -1,11 +1,13 @@
 """Every format: how its content gives it away, and what reads it. The first that matches wins."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from importlib import import_module
 from typing import NamedTuple
 
 from ingest_pipeline.model.extraction import Extraction, Hints
+from ingest_pipeline.reading.grid import Grid
 from ingest_pipeline.reading.source import Source
 
 Test = Callable[[Source], bool]
@@ -19,16 +21,19 @@ class Format(NamedTuple):
 
 
 # Modules are named, not imported, so that a file loads only the libraries that it needs.
-def _grids(module: str) -> Reader:
-    """A module of `reading` whose `read(source)` gives grids for the interpreter."""
+@dataclass(frozen=True)
+class Grids:
+    """A module of `reading` whose `read(source)` gives grids."""
 
-    def read(source: Source, hints: Hints) -> list[Extraction]:
+    module: str
+
+    def of(self, source: Source) -> Iterable[Grid]:
+        return import_module(f"ingest_pipeline.reading.{self.module}").read(source)
+
+    def __call__(self, source: Source, hints: Hints) -> list[Extraction]:
         from ingest_pipeline.extraction.grids import documents_in
 
-        grids = import_module(f"ingest_pipeline.reading.{module}").read(source)
-        return [found for grid in grids for found in documents_in(grid, hints)]
-
-    return read
+        return [found for grid in self.of(source) for found in documents_in(grid, hints)]
 
 
 def _statements(module: str) -> Reader:
@@ -77,17 +82,17 @@ FORMATS = (
     Format("facturx", _carries_an_invoice, _invoices("facturx")),
     Format("pdf-text", lambda source: source.is_pdf, _pages("read_pdf")),
     Format("image", _starts(*_IMAGES), _pages("read_image")),
-    Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), _grids("workbook")),
-    Format("ods", _holds("content.xml"), _grids("workbook")),
-    Format("docx", _holds("word/document.xml"), _grids("word")),
-    Format("xls", _starts(b"\xd0\xcf\x11\xe0"), _grids("workbook")),
+    Format("xlsx", _holds("xl/workbook.xml", "xl/workbook.bin"), Grids("workbook")),
+    Format("ods", _holds("content.xml"), Grids("workbook")),
+    Format("docx", _holds("word/document.xml"), Grids("word")),
+    Format("xls", _starts(b"\xd0\xcf\x11\xe0"), Grids("workbook")),
     Format("ofx", _shows(r"\A\s*OFXHEADER|<\?OFX\b|(?:^[ \t]*|>)<OFX[\s>]"), _statements("ofx")),
     Format("camt053", _shows(_MARKUP, r"<(?:\w+:)?BkToCstmr|xsd:camt\.05"), _statements("camt")),
     Format("ubl", _shows(_MARKUP, r"ubl:schema:xsd:(?:Invoice|CreditNote)-"), _invoices("documents")),
     Format("cii", _shows(_MARKUP, r"<(?:\w+:)?CrossIndustry(?:Invoice|Document)\b"), _invoices("documents")),
     Format("mt940", _shows(r"^[ \t]*:25P?:", r"^[ \t]*:(?:28C?|60[FM]?|61):"), _statements("mt940")),
-    Format("html", _shows(_MARKUP, r"<(?:html|table)\b"), _grids("html")),
-    Format("qif", _shows(r"^ *!(?:Type *:|Account *$|Option:)|^D ?\d.*\n(?:.+\n){1,20}\^ *$"), _grids("qif")),
-    Format("text", _shows(r"^[ \t]*Date:.*\n\s*Description:", r"^[ \t]*Amount:"), _grids("labelled")),
-    Format("csv", lambda source: bool(source.head.strip()), _grids("delimited")),
+    Format("html", _shows(_MARKUP, r"<(?:html|table)\b"), Grids("html")),
+    Format("qif", _shows(r"^ *!(?:Type *:|Account *$|Option:)|^D ?\d.*\n(?:.+\n){1,20}\^ *$"), Grids("qif")),
+    Format("text", _shows(r"^[ \t]*Date:.*\n\s*Description:", r"^[ \t]*Amount:"), Grids("labelled")),
+    Format("csv", lambda source: bool(source.head.strip()), Grids("delimited")),
 )

@@ -11,4 +11,10 @@ from ingest_pipeline.reading.grid import Grid
 def documents_in(grid: Grid, hints: Hints) -> list[Extraction]:
     if layout := find_layout(grid, with_own(hints.profiles)):
         return read_report(grid, layout, hints)
-    return interpret(grid, hints)
+    found = interpret(grid, hints)
+    if all(extraction.kind == Extraction.kind for extraction in found):
+        from ingest_pipeline.extraction.trial_balance.adapter import is_unmistakable, read_trial_balance
+
+        if (trial_balance := read_trial_balance(grid)) and is_unmistakable(grid, trial_balance):
+            return [trial_balance]
+    return found

@@ -51,6 +51,7 @@ UK_CHART = (
     Account("directors_loan", "liability", "2301", "Director's loan"),
     Account("corporation_tax", "liability", "2320", "Corporation tax"),
     Account("opening_balances", "equity", "3000", "Opening balances"),
+    Account("retained_earnings", "equity", "3200", "Retained earnings"),
     Account("dividends", "equity", "3100", "Dividends"),
     Account("sales", "income", "4000", "Sales"),
     Account("refunds", "income", "4009", "Refunds and chargebacks"),

@@ -18,6 +18,7 @@ class Topic(StrEnum):
     PLATFORM = "platform"  # the VAT rate in its sales, or the account for some of its lines
     PAYEE = "payee"  # its category
     CATEGORY = "category"  # of one movement: an account, a split or a match
+    OPENING = "opening"  # of a trial balance: that it opens the books, and which row is each bank
     JOURNAL = "journal"  # entered by hand
     LOCK = "lock"  # of a filed period
     SIDE = "side"  # of invoices between two names: purchase or sale
@@ -48,7 +49,8 @@ class Decisions:
 
     def __init__(self, decisions: Iterable[Decision] = ()) -> None:
         self._by_topic: dict[Topic, dict[str, list[Decision]]] = defaultdict(dict)
-        for decision in decisions:
+        self._all = list(decisions)
+        for decision in self._all:
             self._by_topic[decision.topic].setdefault(decision.subject, []).append(decision)
 
     def history(self, topic: Topic, subject: str) -> list[Decision]:
@@ -60,3 +62,6 @@ class Decisions:
 
     def values(self, topic: Topic) -> dict[str, Any]:
         return {subject: history[-1].value for subject, history in self._by_topic[topic].items()}
+
+    def in_order(self) -> list[Decision]:
+        return self._all

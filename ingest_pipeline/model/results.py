@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Literal
 
 from ingest_pipeline.model.extraction import Rereading
@@ -165,3 +166,10 @@ class JournalTotals:
     entries: int
     debits_minor: int
     credits_minor: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exported:
+    files: list[Path]
+    entries: int
+    reversals: int

@@ -8,11 +8,12 @@ from ingest_pipeline.orchestration.assets import stage_assets
 from ingest_pipeline.orchestration.partitions import monthly_partitions
 from ingest_pipeline.orchestration.schedules import daily_verify
 from ingest_pipeline.orchestration.sensors import inbox_sensor
+from ingest_pipeline.orchestration.trial_balances import staging_asset
 
 
 def build_definitions(folder: Path) -> dg.Definitions:
     months = monthly_partitions(folder)
-    assets = stage_assets(folder, months)
+    assets = [*stage_assets(folder, months), staging_asset(folder, months)]
     job = dg.define_asset_job(
         "process_month",
         assets,

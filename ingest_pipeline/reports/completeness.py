@@ -19,6 +19,7 @@ _MOST_NAMED = 5
 _HOLES = {
     "missing-payslip": ("payslip", "wages and PAYE are understated"),
     "missing-statement": ("statement", "the bank balance is wrong, and so is whatever moved in between"),
+    "before-opening": ("held", "those entries are counted twice"),
     "ledger-differs": ("statement", "the bank balance is wrong"),
     "payout-differs": ("settlement", "that payout's sales, VAT and fees are not posted"),
     "sales-vat-rate": ("settlement", "those sales, with their VAT and fees, are not posted"),

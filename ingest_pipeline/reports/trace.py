@@ -27,7 +27,7 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
             f"There is no entry {ref!r}. A reference looks like JNL-000001; the journal lists them."
         )
     entry = posting.entry
-    rows = _rows_behind(connection, posting)
+    rows = rows_behind(connection, posting)
     decided = decisions.load(connection)
     found = [_evidence(workspace, connection, decided, *row) for row in rows]
     matches = _matches(connection, posting)
@@ -56,7 +56,7 @@ def trace(workspace: Workspace, connection: Connection, ref: str) -> Trace:
     )
 
 
-def _rows_behind(connection: Connection, posting: ledger.Posting) -> list[tuple[int, int | None]]:
+def rows_behind(connection: Connection, posting: ledger.Posting) -> list[tuple[int, int | None]]:
     """The entry's own row, and its repeats in other files."""
     entry = posting.entry
     if entry.acceptance_id is None:

@@ -15,9 +15,10 @@ from ingest_pipeline.model.entry import Line, entry_id_of
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.money import format_minor, typed_amount
 from ingest_pipeline.model.period import Span, spell, today
+from ingest_pipeline.model.trial_balance import TrialBalance
 from ingest_pipeline.stages.deciding import Deciding
 from ingest_pipeline.stages.posting.bank import BankAccount
-from ingest_pipeline.storage import decisions, ledger, matching, state
+from ingest_pipeline.storage import batches, decisions, ledger, matching, state
 
 # An account's key, and an amount as a person types it.
 TypedLine = tuple[str, str]
@@ -116,3 +117,11 @@ def lock(deciding: Deciding, until: date) -> None:
     types = {key: account.type for key, account in deciding.settings.chart.items()}
     earlier = json.loads(state.get(deciding.connection, LOCKED_TYPES) or "{}")
     state.put(deciding.connection, LOCKED_TYPES, json.dumps(types | earlier))
+
+
+def open_with(deciding: Deciding, sha256: str) -> None:
+    found = batches.current(deciding.connection, sha256=sha256)
+    if [batch.kind for batch in found] != [TrialBalance.kind]:
+        raise BadInput("That file is not one trial balance.")
+    deciding.record(Topic.OPENING, found[0].subject, "as the opening balances")
+    batches.reopen(deciding.connection, found)

@@ -8,6 +8,7 @@ from typing import Any
 from ingest_pipeline.accounting.bank.categories import MovementKey
 from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.accounting.names import name_key
+from ingest_pipeline.accounting.opening import NO_ROW
 from ingest_pipeline.accounting.trade.memory import to_remember
 from ingest_pipeline.extraction.corrections import as_recorded, corrected
 from ingest_pipeline.model.decision import Topic
@@ -20,6 +21,7 @@ from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Amendment, Answer, Correction
 from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.model.trial_balance import TrialBalance
 from ingest_pipeline.settings import suggestion
 from ingest_pipeline.stages import adjustments
 from ingest_pipeline.stages.deciding import Deciding
@@ -155,6 +157,13 @@ class Answering(Deciding):
         self.record(Topic.NOTED, f"{question.code}:{question.subjects[0]}", question.code)
         self._post_again(self._batch(question), question.span)
 
+    def _opening_bank(self, question: Question, code: str) -> None:
+        batch = self._batch(question)
+        found = batches.load(self.connection, batch.id, batch.reading_sha256)
+        if isinstance(found, TrialBalance) and code not in (NO_ROW, *(row.account for row in found.rows)):
+            raise BadInput(f"{batch.filename} has no account {code!r}.")
+        self._settle_doubt(Topic.OPENING, (f"{batch.subject}:{batch.account}",), code)
+
     def _post_anyway(self, question: Question, _: str) -> None:
         self.require_reason("the bank does not prove this payout")
         self.record(Topic.NOTED, f"{question.code}:{question.subjects[0]}", question.code)
@@ -198,6 +207,7 @@ _BY_CODE: dict[str, _Handler] = {
     "whose-payslip": lambda it, asked, choice: it._settle_doubt(Topic.SIDE, asked.subjects[1:], choice),
     "sign": Answering._sign,
     "payout-differs": Answering._post_anyway,
+    "opening-bank": Answering._opening_bank,
     "which-document": Answering._match,
     "exchange-rate": Answering._rate,
     "sales-vat-rate": Answering._sales_vat_rate,

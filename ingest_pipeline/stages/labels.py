@@ -43,4 +43,6 @@ def label_of_file(
         )
     elif isinstance(known, Payslip):
         read = Label(doc_type="payroll")
+    elif known:
+        read = Label(doc_type=known.kind)
     return given.completed_by(read).completed_by(fallback)

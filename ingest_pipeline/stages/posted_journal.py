@@ -3,7 +3,9 @@
 It reads standing acceptances and nothing else, so running it alone cannot post a failed document.
 """
 
+from ingest_pipeline.accounting.bank.questions import about_early_entries
 from ingest_pipeline.accounting.bank.sources import BANK
+from ingest_pipeline.accounting.opening import OPENING
 from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.results import Posted
@@ -20,6 +22,7 @@ from ingest_pipeline.storage import (
     documents,
     ledger,
     matching,
+    queries,
     state,
     workings,
 )
@@ -72,7 +75,18 @@ def _post(
     from_banks, statements = banks.post(banks.windows([*bank_days, *matched.moved]), progress)
     for sha256 in touched | statements:
         documents.link(connection, sha256, _posted_ref(connection, sha256))
+    _ask_about_early_entries(connection)
     return posted + from_banks
+
+
+def _ask_about_early_entries(connection: Connection) -> None:
+    opening = max((posting.entry.date for posting in ledger.live(connection, OPENING)), default=None)
+    first = opening and ledger.dates(connection, apart_from="opening")[0]
+    queries.replace(
+        connection,
+        "before-opening",
+        [about_early_entries(first, opening)] if opening and first and first <= opening else [],
+    )
 
 
 def _posted_ref(connection: Connection, sha256: str) -> str | None:

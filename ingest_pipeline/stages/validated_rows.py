@@ -29,6 +29,7 @@ _ANSWERS = {
     "sign": ("spending-negative", "spending-positive"),
     "whose-invoice": ("purchase", "sale"),
     "whose-payslip": ("own", "another"),
+    "opening-bank": ("CODE", "none"),
     "exchange-rate": ("RATE",),
     LOCKED: (extraction_batch.UNLOCK,),
 }

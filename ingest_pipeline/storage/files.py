@@ -93,6 +93,17 @@ class DocumentStore:
         return {path for path in paths if path != INDEX and not path.startswith("inbox/")}
 
     def replace_index(self, text: str) -> None:
-        with self.scratch() as folder:
-            (folder / INDEX).write_text(text, encoding="utf-8")
-            _move_into_place(folder / INDEX, self.root / INDEX)
+        with written_atomically(self.root / INDEX) as path:
+            path.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def written_atomically(target: Path) -> Iterator[Path]:
+    """A path to write to, which replaces `target` only if all goes well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield temporary
+        _move_into_place(temporary, target)
+    finally:
+        temporary.unlink(missing_ok=True)

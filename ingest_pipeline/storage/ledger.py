@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, case, exists, func, select
 
 from ingest_pipeline.model.entry import Entry
-from ingest_pipeline.model.period import Span, now
+from ingest_pipeline.model.period import ALL_TIME, Span, now
 from ingest_pipeline.model.results import JournalTotals, Posted
 from ingest_pipeline.storage import decisions, state
 from ingest_pipeline.storage.database import Connection, insert_tuples
@@ -46,10 +46,14 @@ class Posting(NamedTuple):
         return max(self.entry.date, self.open_from or date.min)
 
 
-def postings(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[Posting]:
-    """In the order that they were posted."""
+def postings(
+    connection: Connection, *conditions: ColumnElement[bool], by_date: bool = False
+) -> Iterator[Posting]:
+    """In the order that they were posted, within each day if `by_date`."""
     found = select(entries, lines.c.account, lines.c.amount_minor).join(lines).where(*conditions)
-    rows = connection.execute(found.order_by(entries.c.id, lines.c.number).execution_options(yield_per=5000))
+    rows = connection.execute(
+        found.order_by(*[BOOK_DATE] * by_date, entries.c.id, lines.c.number).execution_options(yield_per=5000)
+    )
     for _, group in groupby(rows, itemgetter(0)):
         parts: list[Any] = list(group)
         entry_id, scope, day, description, *source, reverses, at, open_from, chain = parts[0][:-2]
@@ -77,6 +81,21 @@ def live_in_account(connection: Connection, account: str) -> Iterator[Posting]:
 
 def booked(connection: Connection, span: Span) -> Iterator[Posting]:
     return postings(connection, BOOK_DATE.between(*span))
+
+
+def by_date(connection: Connection, span: Span = ALL_TIME) -> Iterator[Posting]:
+    return postings(connection, BOOK_DATE.between(*span), by_date=True)
+
+
+def standing(connection: Connection) -> Iterator[Posting]:
+    return postings(connection, IS_LIVE)
+
+
+def dates(connection: Connection, *, apart_from: str = "") -> tuple[date | None, date | None]:
+    """The first and last, leaving out the scopes that start with `apart_from`."""
+    counted = [IS_LIVE, ~entries.c.scope.startswith(apart_from)] if apart_from else []
+    found = connection.execute(select(func.min(BOOK_DATE), func.max(BOOK_DATE)).where(*counted)).one()
+    return found[0], found[1]
 
 
 def for_vat(connection: Connection, span: Span) -> Iterator[Posting]:

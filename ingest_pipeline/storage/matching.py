@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Table, delete, func, select
 
 from ingest_pipeline.model.claims import Allocation, Candidate, Claim
+from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.storage.database import Connection, insert_tuples
 from ingest_pipeline.storage.tables import allocations, candidates, claims
@@ -76,6 +77,21 @@ def untouched_invoices(connection: Connection, amounts: Collection[int]) -> list
     """Those for these amounts against which nothing has been paid."""
     is_untouched = claims.c.key.not_in(select(allocations.c.claim_key))
     return _claims(connection, claims.c.kind == "invoice", claims.c.amount_minor.in_(amounts), is_untouched)
+
+
+def settled_by(connection: Connection, scope: str, entry: Entry) -> list[Claim]:
+    row = allocations.c
+    found = select(row.party, row.claim_key).where(
+        row.scope == scope,
+        row.date == entry.date,
+        row.acceptance_id == entry.acceptance_id,
+        row.position == entry.position,
+    )
+    return [
+        claim
+        for party, key in connection.execute(found).all()
+        for claim in _claims(connection, claims.c.party == party, claims.c.key == key)
+    ]
 
 
 def outstanding(connection: Connection, until: date = date.max) -> list[tuple[Claim, int]]:

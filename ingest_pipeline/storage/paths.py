@@ -12,6 +12,7 @@ PATTERNS = {
     "receipt": "purchases/{year}/{period}/{supplier}-receipt-{reference}",
     "settlement": "settlements/{provider}/{year}/{period}-settlement",
     "payroll": "payroll/{year}/{period}-payroll-run",
+    "trial_balance": "trial-balances/{year}/{period}-trial-balance",
     "filing": "filings/{year}/{reference}",
     "unknown": "unsorted/{year}/{period}/{reference}",
 }

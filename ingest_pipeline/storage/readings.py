@@ -15,9 +15,10 @@ from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.settlement import Settlement
 from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
+from ingest_pipeline.model.trial_balance import TrialBalance
 
 _KINDS: dict[str, type[Extraction]] = {
-    kind.kind: kind for kind in (Extraction, Statement, Invoice, Receipt, Payslip, Settlement)
+    kind.kind: kind for kind in (Extraction, Statement, Invoice, Receipt, Payslip, Settlement, TrialBalance)
 }
 
 

@@ -92,6 +92,17 @@ decisions = Table(
     _required("at", Text),
 )
 
+sent = Table(
+    "sent",
+    metadata,
+    _required("target", Text),
+    _required("number", Integer),
+    _required("at", Text),
+    _required("key", Text),
+    _required("item", Text),
+    _required("sign", Integer),  # -1 for a reversal
+)
+
 # The gate, and the journal behind it.
 
 acceptances = Table(

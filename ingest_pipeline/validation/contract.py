@@ -11,6 +11,7 @@ from ingest_pipeline.validation.invoice import check_invoices
 from ingest_pipeline.validation.payslip import check_payslips
 from ingest_pipeline.validation.settlement import check_settlement
 from ingest_pipeline.validation.statement.checks import check_statement
+from ingest_pipeline.validation.trial_balance import check_trial_balance
 
 # Raise this when a check changes, so that stored verdicts are made again.
 CONTRACT_VERSION = 3
@@ -25,6 +26,7 @@ def _one_by_one(check: Callable[[Any], list[Verdict]]) -> Checker:
 
 _CHECKERS: dict[str, Checker] = {
     "statement": _one_by_one(check_statement),
+    "trial_balance": _one_by_one(check_trial_balance),
     "invoice": check_invoices,
     "receipt": check_invoices,
     "payslip": check_payslips,

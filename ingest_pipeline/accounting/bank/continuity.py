@@ -79,9 +79,12 @@ def _latest_closing(statements: list[Stated]) -> list[Claim]:
 
 
 def follow(
-    account: str, statements: list[Stated], moved: Mapping[date, int]
+    account: str, statements: list[Stated], moved: Mapping[date, int], brought_minor: int = 0
 ) -> tuple[list[Entry], list[Break]]:
-    """The opening entry, if one is due, and each place where the ledger parts from the statements."""
+    """The opening entry, if one is due, and each place where the ledger parts from the statements.
+
+    `brought_minor` is what a trial balance has already brought forward, and is not counted twice.
+    """
     days = sorted(moved)
     totals = [0, *accumulate(moved[day] for day in days)]
     claims = sorted(
@@ -97,7 +100,7 @@ def follow(
         else:
             runs.append((claim, claim, implied))
     breaks = [Break(a[1], b[0], min(b[2]) - min(a[2])) for a, b in pairwise(runs)]
-    opening = min(runs[0][2]) if runs else 0
+    opening = min(runs[0][2]) - brought_minor if runs else 0
     if not opening:
         return [], breaks
     earliest = min((claim.stated for claim in claims), key=lambda s: (s.span.start, s.acceptance_id))

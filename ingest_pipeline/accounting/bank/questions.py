@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 
 from ingest_pipeline.accounting.bank.continuity import Break
 from ingest_pipeline.accounting.bank.repeats import Held
 from ingest_pipeline.accounting.bank.sources import Sighting, Source
+from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import Span, spell
 from ingest_pipeline.model.question import Question
@@ -85,3 +87,24 @@ def about_payee(payee: Undocumented, currency: str) -> Question:
         subjects=(payee.payee,),
         answers=("ACCOUNT",),
     )
+
+
+def about_opening(account: str, brought_minor: int, difference: Entry, currency: str) -> Question:
+    brought, stated = (
+        format_minor(m, currency) for m in (brought_minor, brought_minor + difference.lines[0][1])
+    )
+    message = (
+        f"{account}: the opening trial balance has {brought}, but the statements open with {stated} on "
+        f"{spell(difference.date)}. The difference is in opening_balances. Send the statements from the "
+        "trial balance's date, or enter a journal for what had not cleared."
+    )
+    span = Span(difference.date, difference.date)
+    return Question(code="opening-differs", message=message, span=span, subjects=(account,))
+
+
+def about_early_entries(first: date, opening: date) -> Question:
+    message = (
+        f"The books have entries from {spell(first)}, but the opening trial balance is at {spell(opening)} "
+        "and already counts them. Set aside the earlier documents, or open with an earlier trial balance."
+    )
+    return Question(code="before-opening", message=message, span=Span(first, opening), subjects=("opening",))

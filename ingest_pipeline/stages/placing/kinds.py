@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ingest_pipeline.accounting.bank.ownership import memory_of
+from ingest_pipeline.accounting.opening import place_trial_balance
 from ingest_pipeline.accounting.papers import Placement
 from ingest_pipeline.accounting.payroll import employer_subject, place_payslip
 from ingest_pipeline.accounting.settlements.placing import place_settlement
@@ -15,6 +16,7 @@ from ingest_pipeline.model.payslip import Payslip
 from ingest_pipeline.model.query import Query, Verdict
 from ingest_pipeline.model.settlement import Settlement
 from ingest_pipeline.model.statement import Statement
+from ingest_pipeline.model.trial_balance import TrialBalance
 from ingest_pipeline.stages.extraction_batch import label_of
 from ingest_pipeline.stages.placing.case import Case
 from ingest_pipeline.stages.placing.statements import place_statement
@@ -37,6 +39,8 @@ def place(extraction: Extraction, verdict: Verdict, case: Case) -> Placement:
         return place_invoice(extraction, received, case.settings, case.decided, Parties(case.connection))
     if isinstance(extraction, Payslip):
         return place_payslip(extraction, case.settings, case.decided)
+    if isinstance(extraction, TrialBalance):
+        return place_trial_balance(extraction, case.batch.subject, case.settings, case.decided)
     return Placement()
 
 

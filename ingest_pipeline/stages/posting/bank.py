@@ -11,6 +11,7 @@ from ingest_pipeline.accounting.bank.placing import PartlyPlaced, Placer
 from ingest_pipeline.accounting.bank.repeats import NEAR_DAYS, find_repeats
 from ingest_pipeline.accounting.bank.sources import BANK, Source
 from ingest_pipeline.accounting.matching.transfers import DAYS_APART, Leg, find_transfers
+from ingest_pipeline.accounting.opening import OPENING
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.errors import Refused
@@ -59,7 +60,7 @@ class Banks:
         posted, touched = Posted(), set()
         for window in windows:
             posted += self._post_window(window, progress)
-        for account in self.accounts if windows else ():
+        for account in self.accounts:
             opening = account.post_opening()
             posted += opening
             touched |= {
@@ -143,7 +144,11 @@ class BankAccount:
     def post_opening(self) -> Posted:
         connection, scope = self._connection, f"opening:{self._account}"
         stated = [Stated.of(a.id, a.span, a.summary) for a in self.accepted]
-        opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self.scope))
+        brought = [posting.entry for posting in ledger.live(connection, OPENING)]
+        amount = sum(
+            amount for entry in brought for account, amount in entry.lines if account == self._account
+        )
+        opening, breaks = follow(self._account, stated, workings.moved_by_day(connection, self.scope), amount)
         asked = [
             questions.about_break(
                 self._account,
@@ -153,6 +158,10 @@ class BankAccount:
             )
             for found in breaks
         ]
+        if brought and opening:
+            asked.append(
+                questions.about_opening(self._account, amount, opening[0], self._settings.company.currency)
+            )
         queries.replace(connection, scope, asked)
         return ledger.bring_into_line(connection, scope, opening)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ingest_pipeline.accounting import payroll
+from ingest_pipeline.accounting import opening, payroll
 from ingest_pipeline.accounting.manual import MANUAL, manual_entries
 from ingest_pipeline.accounting.papers import Paper, Worked
 from ingest_pipeline.accounting.settlements import entries as settlements
@@ -23,6 +23,7 @@ _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], W
     "payout": settlements.work_out,
     "payroll": payroll.work_out,
     "personal": payroll.work_out,
+    "opening-trial-balance": opening.work_out,
 }
 
 

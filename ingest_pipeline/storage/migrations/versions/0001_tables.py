@@ -106,6 +106,15 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_parties_vat_number"), "parties", ["vat_number"], unique=False)
     op.create_table(
+        "sent",
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.Column("sign", sa.Integer(), nullable=False),
+    )
+    op.create_table(
         "stale",
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("start", sa.Date(), nullable=False),

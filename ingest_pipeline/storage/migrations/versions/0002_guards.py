@@ -5,7 +5,7 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
-_APPEND_ONLY = ("entries", "lines", "decisions", "readings")
+_APPEND_ONLY = ("entries", "lines", "decisions", "readings", "sent")
 _NOT_ACCEPTED = (
     "NEW.reverses_id IS NULL AND NOT EXISTS "
     "(SELECT 1 FROM acceptances WHERE id = NEW.acceptance_id AND NOT withdrawn) AND NOT "

@@ -1,46 +1,32 @@
 """The whole journal as CSV, a row for each line."""
 
 import csv
-from functools import cache
 from typing import TextIO
 
+from ingest_pipeline.model.cells import as_text
 from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.period import Span
 from ingest_pipeline.reports.balances import named
+from ingest_pipeline.reports.exports.sources import Sources
 from ingest_pipeline.settings import Settings
-from ingest_pipeline.storage import acceptances, documents, ledger
+from ingest_pipeline.storage import ledger
 from ingest_pipeline.storage.database import Connection
 
 _HEADER = "entry,date,account,code,name,description,debit,credit,currency,reverses,document,sha256"
 
 
-def as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a document's words as a formula."""
-    return (
-        f"'{cell}"
-        if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-        else cell
-    )
-
-
-def write_journal(connection: Connection, settings: Settings, out: TextIO) -> None:
-    @cache
-    def source(acceptance_id: int | None) -> tuple[str, str]:
-        if acceptance_id is None:
-            return "", ""
-        document = documents.get(connection, acceptances.get(connection, acceptance_id).sha256)
-        return document.stored_path, document.sha256
-
-    currency = settings.company.currency
+def write_journal(connection: Connection, settings: Settings, out: TextIO, span: Span) -> None:
+    currency, sources = settings.company.currency, Sources(connection)
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(_HEADER.split(","))
-    for posting in ledger.postings(connection):
-        entry = posting.entry
+    for posting in ledger.booked(connection, span):
+        entry, document = posting.entry, sources.document(posting.entry.acceptance_id)
         head = entry_ref(posting.id), posting.book_date
         tail = (
             currency,
             entry_ref(posting.reverses_id) if posting.reverses_id else "",
-            *source(entry.acceptance_id),
+            *((document.stored_path, document.sha256) if document else ("", "")),
         )
         for line in named(entry.lines, settings):
             amount = format_minor(abs(line.amount_minor), currency, grouped=False)

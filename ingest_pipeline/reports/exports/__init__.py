@@ -1,0 +1,1 @@
+"""The books, in the forms that other programs and an enquiry want."""
