@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ingest_pipeline.extraction.amounts import amount_parser, currency_in, decimal_mark
+from ingest_pipeline.extraction.amounts import amount_parser, currency_in, decimal_mark, is_amount
 from ingest_pipeline.extraction.trial_balance.column_map import ColumnMap, shipped
 from ingest_pipeline.extraction.trial_balance.header import Header, find_header, period_in, read_title
 from ingest_pipeline.model.money import exponent
@@ -19,7 +19,7 @@ MAX_ROWS = 200_000
 _NOTHING = ("", "-", "–", "—")
 _TOTAL = re.compile(r"(?:(?:grand|report|company|sub)[ -]?)?totals?\b(?P<of>.*)", re.I | re.S)
 _CODE_FIRST = re.compile(r"(?P<code>\d[\d.-]*\d[A-Z]?|\d)(?:\s*[·:–-]\s+|\s*·\s*|\s+)(?P<name>.+)", re.S)
-_CODE_LAST = re.compile(r"(?P<name>.+?)\s*\((?P<code>[A-Za-z]{0,3}\d[\w.-]*)\)", re.S)
+_CODE_LAST = re.compile(r"(?P<name>.+?)\s\((?P<code>[A-Za-z]{0,3}\d[\w.-]*)\)", re.S)
 
 
 class _Cells(NamedTuple):
@@ -81,16 +81,17 @@ def _read(lines: list[Line], header: Header, column_map: ColumnMap, given: Mappi
     rows: list[TrialRow] = []
     totals = None
     for cells in body:
-        shown |= {
-            name: cells.by_name[name] for name in shown if cells.by_name.get(name)
-        }  # holds for the rows below
+        # A package's own report may name a subsidiary only on its first row.
+        shown |= {k: v for k, v in cells.by_name.items() if k in shown and (v or not column_map.joined_codes)}
         entity, period, currency = (fixed.get(name) or shown[name] for name in shown)
         debit, credit = _sides(cells, column_map, amount_parser(mark or ".", exponent(currency.upper())))
         account, description = cells.by_name["account"], cells.by_name.get("description", "")
-        total = _TOTAL.fullmatch(cells.label)
-        if total and (not account or account == cells.label):
+        total = _TOTAL.fullmatch(account or cells.label)
+        if total:
             totals = totals if total["of"].strip(" :") else (debit or 0, credit or 0)
-        elif cells is body[-1] and not cells.label and (debit, credit) == _sums(rows):
+        elif (
+            cells is body[-1] and debit and (debit, credit) == _sums(rows)
+        ):  # no account could equal all the rest
             totals = debit or 0, credit or 0
         else:
             month = period_in(period)[0]
@@ -115,12 +116,13 @@ def _sums(rows: list[TrialRow]) -> tuple[int, int]:
 def _with_figures(lines: list[Line], header: Header, headings: list[str]) -> Iterator[_Cells]:
     """Section headings, repeated headers and footers have none. An account with a code may have none too."""
     at = header.at
-    last_text = max(at["account"], at.get("description", 0))
     figure_columns = {at.get(name) for name in ("debit", "credit", "amount")}
     for number, cells in lines:
         by_name = {name: cells[place].strip() if place < len(cells) else "" for name, place in at.items()}
         texts = [
-            cell.strip() for place, cell in enumerate(cells[: last_text + 1]) if place not in figure_columns
+            cell.strip()
+            for place, cell in enumerate(cells)
+            if place not in figure_columns and not is_amount(cell)
         ]
         found = _Cells(number, by_name, next(filter(None, texts), ""))
         is_coded = by_name["account"][:1].isdigit() and by_name.get("description", "") not in (

@@ -1,6 +1,7 @@
 """Find a column map's headings in a grid, and read the title lines above them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from itertools import zip_longest
@@ -69,17 +70,20 @@ def find_header(lines: list[Line], column_map: ColumnMap, *, is_guess: bool) -> 
     figures = ["amount"] if column_map.amount_column else ["debit", "credit"]
     wanted |= {"amount": column_map.amount_column} if column_map.amount_column else {}
     for index, (_, cells) in enumerate(lines[:_MOST_TITLE_LINES]):
-        if any(map(is_amount, cells)):
-            continue
         names = _names(lines[index - 1][1] if index else [], cells)
         found = {name: places for name, headings in wanted.items() if (places := _places(headings, names))}
         if not found.keys() >= set(figures) or _is_upper_row(lines[index + 1 : index + 2]):
             continue
         at = {name: places[0] for name, places in found.items()}
+        if "description" in at and at["description"] == at.get(
+            "account"
+        ):  # unless it has a column of its own
+            others = [set() if place == at["account"] else own for place, own in enumerate(names)]
+            at["description"] = (_places(wanted["description"], others) or [at["account"]])[0]
         if (
             "account" not in at
             and column_map.joined_codes
-            and (column := _unheaded(lines[index + 1 :], names)) is not None
+            and (column := _unheaded(lines[index + 1 :], cells)) is not None
         ):
             at["account"] = column
         if "account" in at and (column_map.joined_codes or found.keys() >= wanted.keys()):
@@ -100,14 +104,15 @@ def _is_upper_row(below: list[Line]) -> bool:
     )
 
 
-def _unheaded(rows: list[Line], names: list[set[str]]) -> int | None:
-    """The fullest of the columns that come before any heading."""
-    first_headed = next(at for at, own in enumerate(names) if own)
-    return max(
-        range(first_headed),
-        key=lambda at: sum(bool(cells[at : at + 1] and cells[at]) for _, cells in rows),
-        default=None,
+def _unheaded(rows: list[Line], headings: list[str]) -> int | None:
+    """Of the columns with no heading, the one with the most text."""
+    texts = Counter(
+        at
+        for _, cells in rows
+        for at, cell in enumerate(cells)
+        if cell.strip() and not is_amount(cell) and not "".join(headings[at : at + 1]).strip()
     )
+    return max(texts, key=texts.__getitem__, default=None)
 
 
 def period_in(text: str) -> tuple[str, date | None]:
