@@ -6,11 +6,11 @@ from typing import Any
 
 from ingest_pipeline.extraction.amendments import amended
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import Excluded, Extraction
 from ingest_pipeline.model.money import typed_amount
 from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.results import Amendment, Correction
-from ingest_pipeline.model.statement import Excluded, Row, Rows, Statement
+from ingest_pipeline.model.statement import Row, Rows, Statement
 
 _FIGURE_BY_CHECK = {None: "amount", "V1": "balance", "V4": "date"}
 

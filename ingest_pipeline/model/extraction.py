@@ -26,6 +26,14 @@ class Hints:
 
 
 @dataclass(frozen=True, slots=True)
+class Excluded:
+    """A line that looks like a movement and is not one."""
+
+    line: int
+    reason: str  # such as "pending" or "declined"
+
+
+@dataclass(frozen=True, slots=True)
 class Rereading:
     """A spot on a scan whose second reading was taken in place of its first."""
 

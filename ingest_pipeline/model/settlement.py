@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Literal, get_args
 
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import Excluded, Extraction
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import NOWHERE, Place
-from ingest_pipeline.model.statement import Excluded
 
 Part = Literal[
     "sales",  # with postage and tax

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import Excluded, Extraction
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Box, Place
 
@@ -90,14 +90,6 @@ def _values(column: pa.Array) -> list[Any]:
     if column.null_count:
         return list(column.to_pylist())
     return list(column.to_numpy(zero_copy_only=False).tolist())
-
-
-@dataclass(frozen=True, slots=True)
-class Excluded:
-    """A line that looks like a movement and is not one."""
-
-    line: int
-    reason: str  # such as "pending" or "declined"
 
 
 @dataclass(frozen=True, slots=True)

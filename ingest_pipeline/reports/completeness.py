@@ -21,7 +21,7 @@ _HOLES = {
     "missing-statement": ("statement", "the bank balance is wrong, and so is whatever moved in between"),
     "before-opening": ("held", "those entries are counted twice"),
     "ledger-differs": ("statement", "the bank balance is wrong"),
-    "payout-differs": ("settlement", "that payout's sales, VAT and fees are not posted"),
+    "payout-differs": ("settlement", "that payout's sales, VAT and fees are not proved"),
     "sales-vat-rate": ("settlement", "those sales, with their VAT and fees, are not posted"),
     "reports-disagree": ("settlement", "those lines are not posted"),
     "unexplained-line": ("invoice", "it is in suspense, outside income, costs and VAT"),

@@ -28,6 +28,11 @@ def shown(result, asset):
     }
 
 
+def stages_run(result):
+    names = [event.asset_key.to_user_string() for event in result.get_asset_materialization_events()]
+    return [name for name in names if name in STAGES]
+
+
 def passed(result):
     return {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
 
@@ -40,9 +45,10 @@ def balances(folder):
 def test_a_month_goes_from_the_inbox_to_the_journal_once(defs, folder, drop):
     drop("2025-06")
     result = run(defs, "2025-06")
-    assert [e.asset_key.to_user_string() for e in result.get_asset_materialization_events()] == STAGES
+    assert stages_run(result) == STAGES
     assert passed(result) == {
         "contract_holds": True,
+        "debits_equal_credits": True,
         "payouts_decompose": True,
         "no_open_queries": True,
         "is_complete": False,
@@ -80,8 +86,8 @@ def test_a_breach_of_the_contract_stops_posting_from_any_month(defs, folder, dro
         database.execute("UPDATE batches SET state = 'blocked'")  # yet its acceptance stands
     result = run(defs, month)
     assert not result.success
-    assert passed(result) == {"contract_holds": False}
-    assert [e.asset_key.to_user_string() for e in result.get_asset_materialization_events()] == STAGES[:3]
+    assert passed(result) == {"contract_holds": False, "debits_equal_credits": True}
+    assert stages_run(result) == STAGES[:3]
     assert balances(folder) == {}
 
 
@@ -130,3 +136,15 @@ def test_payouts_are_shown_and_an_altered_report_stops_posting(defs, folder):
     result = run(defs, "2025-06", STAGES[3:])
     assert (result.success, passed(result)) == (False, {"payouts_decompose": False})
     assert balances(folder) == {}
+
+
+@pytest.mark.parametrize(("credit", "balances"), [("5.00", True), ("4.00", False)])
+def test_a_trial_balance_is_staged_only_if_it_balances(defs, folder, credit, balances):
+    raw = (
+        f"Trial Balance\nExample Ltd\nAs at 30 June 2025\nAccount,Debit,Credit\nCash,5.00,\nSales,,{credit}\n"
+    )
+    (folder / "documents/inbox/tb.csv").write_text(raw)
+    result = run(defs, "2025-06")
+    assert (result.success, passed(result)["debits_equal_credits"]) == (balances, balances)
+    assert (folder / "staging/trial-balance-example-ltd-2025-06.csv").exists() == balances
+    assert stages_run(result) == STAGES

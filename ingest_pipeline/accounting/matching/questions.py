@@ -41,8 +41,8 @@ def about_matches(matches: Matches, currency: str) -> Iterator[Question]:
         difference = format_minor(abs(payout.amount_minor - line.amount_minor), currency)
         message = (
             f"{told_claim(payout, currency)} is what the report adds up to, but the bank shows "
-            f"{_told(line, currency)}: a difference of {difference}. Its sales are not posted. "
-            "Send the whole report for that payout."
+            f"{_told(line, currency)}: a difference of {difference}. Unless the report states "
+            "that total itself, its sales are not posted. Send the whole report for that payout."
         )
         yield Question(
             code="payout-differs",

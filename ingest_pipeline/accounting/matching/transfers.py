@@ -134,7 +134,8 @@ def _pattern(identifier: str) -> str:
     if len(digits) >= 8 and len(digits) != 16:
         return rf"{digits[-8:]}(?!\d)"
     # Four digits alone could be any shop's number.
-    return rf"(?:ENDING(?: IN)?|CARD|[*X]{{2}}|\d{{12}})\W*{digits[-4:]}(?!\d)" if len(digits) >= 4 else ""
+    lead_in = r"(?:ENDING(?: IN)?|CARD(?: [A-Z]+)?|[*X]{2}|\d{12})"
+    return rf"{lead_in}\W*{digits[-4:]}(?!\d)" if len(digits) >= 4 else ""
 
 
 def find_transfers(legs: Iterable[Leg]) -> set[Leg]:

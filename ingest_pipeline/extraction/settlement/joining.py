@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from ingest_pipeline.extraction.settlement.headings import is_among
 from ingest_pipeline.extraction.settlement.rows import Row
-from ingest_pipeline.model.statement import Excluded
+from ingest_pipeline.model.extraction import Excluded
 from ingest_pipeline.platforms.report import Report
 
 _CONVERSION_ROUNDING = 2  # minor units: the platform rounds each fee on its own

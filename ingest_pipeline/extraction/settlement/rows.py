@@ -13,10 +13,9 @@ from ingest_pipeline.extraction.amounts import amount_parser, currency_in
 from ingest_pipeline.extraction.settlement.clock import day_part, london_date
 from ingest_pipeline.extraction.settlement.headings import Layout, is_among, plain
 from ingest_pipeline.extraction.statement.conventions import choose_date_order, choose_decimal_mark
-from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.model.extraction import Excluded, Hints
 from ingest_pipeline.model.money import exponent
 from ingest_pipeline.model.query import Place, Query, Status
-from ingest_pipeline.model.statement import Excluded
 from ingest_pipeline.platforms.report import MoneyRole, TextRole
 from ingest_pipeline.reading.grid import Grid
 

@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 
 from ingest_pipeline.extraction.statement import bank_messages as shared
-from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.model.extraction import Excluded, Hints
 from ingest_pipeline.model.query import Query, Status
-from ingest_pipeline.model.statement import Excluded, Row, Statement
+from ingest_pipeline.model.statement import Row, Statement
 from ingest_pipeline.reading import xml
 from ingest_pipeline.reading.errors import Unreadable
 from ingest_pipeline.reading.source import Source

@@ -24,9 +24,9 @@ from ingest_pipeline.extraction.statement.headings import MOVEMENT_ROLES
 from ingest_pipeline.extraction.statement.movements import Parse
 from ingest_pipeline.extraction.statement.notes import FIGURE_LABELS, Stated, label_of, label_start
 from ingest_pipeline.extraction.statement.vocabulary import meaning
+from ingest_pipeline.model.extraction import Excluded
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.query import Place, Query, Status
-from ingest_pipeline.model.statement import Excluded
 
 BALANCE_LABELS = ("opening", "closing", "balance")
 

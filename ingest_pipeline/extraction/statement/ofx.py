@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass, field
 
 from ingest_pipeline.extraction.statement import bank_messages as shared
-from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.model.extraction import Excluded, Hints
 from ingest_pipeline.model.query import Place, Query, Status
-from ingest_pipeline.model.statement import Excluded, Row, Statement
+from ingest_pipeline.model.statement import Row, Statement
 from ingest_pipeline.reading.errors import damaged
 from ingest_pipeline.reading.source import Source
 

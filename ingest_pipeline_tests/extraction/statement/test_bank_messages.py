@@ -6,8 +6,7 @@ import re
 import pytest
 
 from ingest_pipeline.extraction.files import extract_file
-from ingest_pipeline.model.extraction import Hints
-from ingest_pipeline.model.statement import Excluded
+from ingest_pipeline.model.extraction import Excluded, Hints
 from ingest_pipeline.validation.contract import validate
 
 
