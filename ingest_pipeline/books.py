@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from ingest_pipeline.extraction.passwords import Keyring, Password
+from ingest_pipeline.imports import Imports
 from ingest_pipeline.model.closing import Completeness, Control, Unpaid, VatReturn
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
@@ -88,6 +89,10 @@ class Books:
     @property
     def settings(self) -> Settings:
         return self._workspace.settings
+
+    @property
+    def imports(self) -> Imports:
+        return Imports(self._workspace, self._deciding)
 
     def _span(self, period: str | None) -> Span | None:
         return None if period is None else self.settings.days_of(period)

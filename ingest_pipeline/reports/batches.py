@@ -21,8 +21,9 @@ def _summary(connection: Connection, batch: Batch) -> BatchSummary:
         counts |= workings.fates(connection, acceptance.id).items()
         counts["posted"] = ledger.rows_posted(connection, acceptance.id)
         checks["V7"] = Outcome.FAILED if "queried" in counts else Outcome.PASSED
-    elif batch.state != batches.NEW:
+    elif batch.state not in (batches.NEW, batches.PREVIEWED):
         counts["excluded" if batch.state == batches.SET_ASIDE else "queried"] = rows
+    verdict = Status.READY if batch.state == batches.PREVIEWED else batch.state
     return BatchSummary(
         sha256=batch.sha256,
         filename=batch.filename,
@@ -31,7 +32,7 @@ def _summary(connection: Connection, batch: Batch) -> BatchSummary:
         account=batch.account,
         start=batch.start,
         end=batch.end,
-        status=Status(batch.state) if batch.state in tuple(Status) else None,
+        status=Status(verdict) if verdict in tuple(Status) else None,
         set_aside=batch.state == batches.SET_ASIDE,
         checks=checks,
         total_minor=batch.total_minor,

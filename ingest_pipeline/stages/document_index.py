@@ -20,10 +20,11 @@ from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import now
 from ingest_pipeline.model.results import Arrival, Document, Integrity
+from ingest_pipeline.model.sessions import SessionStatus
 from ingest_pipeline.stages.extraction_batch import hints_for
 from ingest_pipeline.stages.labels import label_of_file
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage import batches, decisions, documents
+from ingest_pipeline.storage import batches, decisions, documents, sessions
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.files import files_below, sha256_of
 from ingest_pipeline.storage.paths import Label, derive_path
@@ -39,11 +40,12 @@ class Delivery:
     source: str | None = None
     received_at: str | None = None
     extracted: str | None = None
-    from_inbox: bool = False
+    from_inbox: bool = False  # and so is removed once it is stored
+    name: str | None = None  # what its sender called it, where the path does not say
 
     @property
     def filename(self) -> str:
-        return os.fsencode(self.path.name).decode(errors="replace")
+        return self.name or os.fsencode(self.path.name).decode(errors="replace")
 
 
 def in_inbox(workspace: Workspace, settled_seconds: float = 0) -> list[Delivery]:
@@ -181,9 +183,18 @@ def _store(
             _index(connection, document, found, copy.hints or Hints())
         elif delivery.label.account not in (None, document.account):
             _relabel(connection, document, delivery.label.account)
-        if was_lost:
+        if was_lost or (not delivery.name and _take_over_from_session(connection, sha256)):
             batches.reopen(connection, batches.current(connection, sha256=sha256))
     return Arrival(delivery.filename, document, is_new)
+
+
+def _take_over_from_session(connection: Connection, sha256: str) -> bool:
+    """A file whose import was cancelled is wanted after all, if someone hands it in again."""
+    session = sessions.of_document(connection, sha256)
+    if session is None or session.status is not SessionStatus.CANCELLED:
+        return False
+    sessions.change(connection, session.id, SessionStatus.COMPLETED, is_released=True)
+    return True
 
 
 def _index(connection: Connection, document: Document, found: list[Extraction], hints: Hints) -> None:

@@ -67,11 +67,16 @@ def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> Non
 
 
 def run(
-    workspace: Workspace, span: Span | None, progress: Progress = silent, keyring: Keyring | None = None
+    workspace: Workspace,
+    span: Span | None,
+    progress: Progress = silent,
+    keyring: Keyring | None = None,
+    *,
+    sha256: str | None = None,
 ) -> None:
     with workspace.database.write() as connection:
         reopen_if_grounds_changed(connection, workspace.settings)
-        waiting = batches.current(connection, span, state=batches.NEW)
+        waiting = batches.current(connection, span, state=batches.NEW, sha256=sha256)
         decided = decisions.load(connection) if waiting else Decisions()
     for done, batch in enumerate(waiting):
         progress("extraction_batch", done, len(waiting))

@@ -41,14 +41,18 @@ def mark_if_grounds_changed(connection: Connection, settings: Settings) -> None:
 
 
 def run(workspace: Workspace, progress: Progress = silent) -> Posted:
-    posted = Posted()
     with workspace.database.write() as connection:
-        mark_if_grounds_changed(connection, workspace.settings)
-        if stale := state.stale_spans(connection):
-            posted = _post(connection, stale, workspace.settings, progress)
-            state.clear_stale(connection)
+        posted = post(connection, workspace.settings, progress)
     documents.publish_index(workspace)
     return posted
+
+
+def post(connection: Connection, settings: Settings, progress: Progress = silent) -> Posted:
+    mark_if_grounds_changed(connection, settings)
+    if not (stale := state.stale_spans(connection)):
+        return Posted()
+    state.clear_stale(connection)
+    return _post(connection, stale, settings, progress)
 
 
 def _post(

@@ -7,6 +7,7 @@ from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Outcome, Query, Status, Verdict
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Document
+from ingest_pipeline.model.sessions import SessionStatus
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.reading.errors import LOCKED
 from ingest_pipeline.settings import Settings
@@ -15,7 +16,7 @@ from ingest_pipeline.stages.placing.case import Case
 from ingest_pipeline.stages.placing.kinds import also_about, place
 from ingest_pipeline.stages.placing.statements import find_account
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, state
+from ingest_pipeline.storage import acceptances, batches, decisions, documents, queries, sessions, state
 from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
@@ -61,6 +62,13 @@ def run(
     return list(dict.fromkeys(judged))
 
 
+def judge_again(connection: Connection, settings: Settings, sha256: str) -> None:
+    """One file's documents, inside the caller's transaction."""
+    decided = decisions.load(connection)
+    for batch in batches.current(connection, sha256=sha256):
+        _judge(connection, batch, settings, decided)
+
+
 def _verdicts_together(connection: Connection, waiting: list[Batch]) -> dict[str, Verdict]:
     """By the hash of the reading. Statements are left out, since many could not be held at once."""
     small = [batches.get(connection, batch.id) for batch in waiting if batch.kind != Statement.kind]
@@ -101,6 +109,12 @@ def _judge(
     placement = place(extraction, verdict, case)
     verdict = _in_these_books(verdict, placement, case)
     standing = batches.SET_ASIDE if _is_set_aside(verdict, placement, case) else verdict.status.value
+    session = sessions.of_document(connection, batch.sha256)
+    if session and not session.is_released:
+        is_cancelled = session.status is SessionStatus.CANCELLED
+        standing = (
+            batches.SET_ASIDE if is_cancelled else batches.PREVIEWED if standing == Status.READY else standing
+        )
     batches.change(connection, batch.id, state=standing, checks=verdict.checks, account=placement.account)
     asked = () if standing == batches.SET_ASIDE else verdict.queries
     queries.replace(connection, batch.query_scope, [_question(query, extraction, case) for query in asked])
@@ -173,7 +187,7 @@ def _note_in_index(connection: Connection, document: Document) -> None:
         return
     changes: dict[str, str | None] = {}
     if states != {batches.SET_ASIDE}:
-        changes["extracted"] = "validated" if states <= {Status.READY, batches.SET_ASIDE} else "failed"
+        changes["extracted"] = "validated" if states <= {*batches.SETTLED, batches.PREVIEWED} else "failed"
     if Status.READY not in states and not documents.is_linked_by_hand(connection, document.sha256):
         is_evidence_only = states == {batches.SET_ASIDE} and not document.superseded_by
         changes["posted_ref"] = NO_ENTRY if is_evidence_only else None

@@ -21,6 +21,8 @@ from ingest_pipeline.storage.readings import Reading, pack, unpack
 from ingest_pipeline.storage.tables import batches, documents, readings
 
 NEW, SET_ASIDE, REPLACED = "new", "set-aside", "replaced"
+PREVIEWED = "previewed"  # ready, but its import session has not been committed
+SETTLED = (Status.READY.value, SET_ASIDE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +106,7 @@ def count_accepted(connection: Connection, span: Span) -> dict[str, int]:
 
 def unaccepted(connection: Connection, span: Span) -> list[Batch]:
     """Held or waiting. One that could not be read might belong to any period."""
-    is_open = batches.c.state.in_([NEW, Status.REVIEW.value, Status.BLOCKED.value])
+    is_open = batches.c.state.in_([NEW, PREVIEWED, Status.REVIEW.value, Status.BLOCKED.value])
     within = (batches.c.start <= span.end) & (batches.c.end >= span.start)
     return _where(connection, is_open, within | (batches.c.kind == Extraction.kind))
 
@@ -176,10 +178,14 @@ def replace(
     if pack(extraction).sha256 == batch.reading_sha256:
         change(connection, batch.id, hints=asdict(hints), state=NEW)
         return
+    retire(connection, batch)
+    add(connection, document, extraction, hints, batch.part, batch.parts)
+
+
+def retire(connection: Connection, batch: Batch) -> None:
     change(connection, batch.id, state=REPLACED)
     acceptances.withdraw(connection, batch.id)
     queries.replace(connection, batch.query_scope, [])
-    add(connection, document, extraction, hints, batch.part, batch.parts)
 
 
 def reopen(connection: Connection, reopened: Iterable[Batch]) -> None:

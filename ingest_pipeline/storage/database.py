@@ -51,6 +51,13 @@ class Database:
             yield connection
 
     @contextmanager
+    def rehearsal(self) -> Iterator[Connection]:
+        """A write that is undone."""
+        with self.write() as connection:
+            yield connection
+            connection.rollback()
+
+    @contextmanager
     def _transaction(self, opening: str) -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:

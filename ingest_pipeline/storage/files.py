@@ -68,6 +68,11 @@ class DocumentStore:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
+    @staticmethod
+    def upload_path(sha256: str) -> str:
+        """Where an upload waits until it has been read, and so can be filed."""
+        return f".uploads/{sha256}"
+
     def free_path(self, wanted: str, sha256: str, *, is_indexed: bool) -> str:
         """`wanted`, unless another document has it. A copy left by an interrupted run is adopted."""
         if not is_indexed and self.integrity(wanted, sha256) != Integrity.CHANGED:

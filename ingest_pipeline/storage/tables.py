@@ -66,7 +66,7 @@ batches = Table(
     _required("total_minor", BigInteger),
     _required("hints", JSON),
     _required("reading_sha256", Text),
-    # `new` until validated, then a verdict's status or `set-aside`; `replaced` once read again.
+    # `new` until validated, then a verdict's status, `previewed` or `set-aside`; `replaced` once read again.
     _required("state", Text, index=True),
     _required("checks", JSON),
     Column("account", Text),
@@ -90,6 +90,19 @@ decisions = Table(
     _required("who", Text),
     _required("why", Text),
     _required("at", Text),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("sha256", Text, unique=True),
+    _required("filename", Text),
+    Column("account", Text),
+    _required("status", Text, index=True),
+    Column("error", Text),
+    _required("created_at", Text),
+    _required("is_released", Boolean),
 )
 
 sent = Table(

@@ -53,6 +53,12 @@ def first_twin(connection: Connection, acceptance_id: int) -> tuple[int, int] | 
     return (twin[0], twin[1]) if twin else None
 
 
+def duplicates_in(connection: Connection, acceptance_id: int) -> list[int]:
+    rows = unposted_rows.c
+    found = select(rows.position).where(rows.acceptance_id == acceptance_id, rows.fate == "duplicate")
+    return sorted(connection.scalars(found))
+
+
 def repeats_of(connection: Connection, acceptance_id: int, position: int | None) -> list[tuple[int, int]]:
     rows = unposted_rows.c
     found = select(rows.acceptance_id, rows.position).where(

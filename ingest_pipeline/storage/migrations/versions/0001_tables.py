@@ -115,6 +115,20 @@ def upgrade() -> None:
         sa.Column("sign", sa.Integer(), nullable=False),
     )
     op.create_table(
+        "sessions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Text(), nullable=False),
+        sa.Column("is_released", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("sha256"),
+    )
+    op.create_index(op.f("ix_sessions_status"), "sessions", ["status"], unique=False)
+    op.create_table(
         "stale",
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("start", sa.Date(), nullable=False),

@@ -1,0 +1,69 @@
+"""`Books.imports`: uploads that are previewed before they are posted."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from typing import BinaryIO
+
+from ingest_pipeline.model.sessions import Preview, Resolution, Session, SessionStatus
+from ingest_pipeline.reports.preview import preview
+from ingest_pipeline.stages import importing, posted_journal, uploads, validated_rows
+from ingest_pipeline.stages.answers import Answering
+from ingest_pipeline.storage import sessions
+from ingest_pipeline.storage.workspace import Workspace
+
+_AWAITING = (SessionStatus.PREVIEW, SessionStatus.FAILED)
+
+
+class Imports:
+    def __init__(
+        self, workspace: Workspace, deciding: Callable[[str | None, str], AbstractContextManager[Answering]]
+    ) -> None:
+        self._workspace, self._deciding = workspace, deciding
+
+    def receive(self, content: BinaryIO, filename: str, account: str | None = None) -> tuple[Session, bool]:
+        """Keep an upload and queue it. Gives its session, and whether its bytes are new."""
+        return uploads.receive(self._workspace, content, filename, account)
+
+    def process_next(self) -> Session | None:
+        """Read one queued upload, if there is one. Several threads or processes may call this at once."""
+        return uploads.process_next(self._workspace)
+
+    def requeue_interrupted(self) -> None:
+        """For a server to call as it starts."""
+        uploads.requeue_interrupted(self._workspace)
+
+    def get(self, session_id: str) -> Session:
+        with self._workspace.database.read() as connection:
+            return sessions.get(connection, session_id)
+
+    def listed(self, *statuses: SessionStatus) -> list[Session]:
+        with self._workspace.database.read() as connection:
+            return sessions.having(connection, *(statuses or SessionStatus))
+
+    def preview(self, session_id: str) -> Preview:
+        settings, database = self._workspace.settings, self._workspace.database
+        is_awaiting = self.get(session_id).status in _AWAITING
+        with database.rehearsal() if is_awaiting else database.read() as connection:
+            session = sessions.get(connection, session_id)
+            is_trial = is_awaiting and session.status in _AWAITING and not session.is_released
+            conflicts = importing.release(connection, settings, session) if is_trial else []
+            return preview(
+                connection, settings.company.currency, session, [conflict for conflict, _ in conflicts]
+            )
+
+    def commit(
+        self, session_id: str, resolutions: Mapping[str, Resolution] | None = None, *, who: str | None = None
+    ) -> Session:
+        """Post the session's document. Each conflict that is not certain needs a resolution, by its id."""
+        with self._deciding(who, "resolved when the import was committed") as answering:
+            session = importing.commit(answering, session_id, resolutions or {})
+        validated_rows.run(self._workspace, None, sha256=session.sha256)
+        posted_journal.run(self._workspace)
+        return session
+
+    def reprocess(self, session_id: str) -> Session:
+        """Queue the stored file to be read again."""
+        return uploads.reprocess(self._workspace, session_id)
+
+    def cancel(self, session_id: str) -> Session:
+        return uploads.cancel(self._workspace, session_id)
