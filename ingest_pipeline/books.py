@@ -10,11 +10,12 @@ from typing import Self, TextIO
 
 from ingest_pipeline.extraction.passwords import Keyring, Password
 from ingest_pipeline.imports import Imports
-from ingest_pipeline.model.closing import Completeness, Control, Unpaid, VatReturn
+from ingest_pipeline.model.closing import Completeness, Control, EntryLine, Unpaid, VatReturn
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.payouts import Settlements
 from ingest_pipeline.model.period import ALL_TIME, Span, between, today
+from ingest_pipeline.model.query import Place
 from ingest_pipeline.model.results import (
     Answer,
     Arrival,
@@ -29,14 +30,15 @@ from ingest_pipeline.model.results import (
     RunSummary,
     Trace,
 )
-from ingest_pipeline.reports import balances, completeness, controls, integrity, queries, trace, vat
+from ingest_pipeline.model.viewing import Overview, Picture, Spot
+from ingest_pipeline.reports import balances, completeness, controls, integrity, queries, trace, vat, viewing
 from ingest_pipeline.reports.batches import summaries
 from ingest_pipeline.reports.exports import packages, plain_text, quickbooks, xero
 from ingest_pipeline.reports.exports.journal import write_journal
 from ingest_pipeline.reports.exports.vat_file import write_vat
 from ingest_pipeline.reports.payroll import PayYear, pay_years
 from ingest_pipeline.reports.trial_balance import own_rows
-from ingest_pipeline.settings import Settings, load_settings, write_starter
+from ingest_pipeline.settings import Settings, add_rule, load_settings, write_starter
 from ingest_pipeline.stages import (
     adjustments,
     document_index,
@@ -197,8 +199,10 @@ class Books:
             unlocking.run(self._workspace, arrival.document.sha256, keyring)
         return arrival
 
-    def documents(self, period_prefix: str = "") -> list[Document]:
+    def documents(self, period_prefix: str = "", *, sha256: str | None = None) -> list[Document]:
         with self._workspace.database.read() as connection:
+            if sha256:
+                return list(filter(None, [documents.find(connection, sha256)]))
             return documents.listed(connection, period_prefix)
 
     def open_items(self, period_prefix: str = "") -> list[Document]:
@@ -278,6 +282,12 @@ class Books:
             adjustments.open_with(deciding, arrival.document.sha256)
         return self._work_through([arrival], None)
 
+    def add_rule(self, match: str, account: str) -> RunSummary:
+        """Add a rule to the end of ingest.toml, and post what it changes."""
+        with self._workspace.database.write():
+            self._workspace = replace(self._workspace, settings=add_rule(self.folder, match, account))
+        return self._work_through([], None)
+
     def lock(self, until: date, *, why: str = "", who: str | None = None) -> None:
         """Close every day up to this one as it stands now. What comes later counts on the first open day."""
         with self._deciding(who, why) as deciding:
@@ -350,6 +360,22 @@ class Books:
     def payroll(self) -> list[PayYear]:
         with self._workspace.database.read() as connection:
             return pay_years(connection, accepted_papers)
+
+    def overview(self, last_month: str | None = None) -> Overview:
+        with self._workspace.database.read() as connection:
+            return viewing.overview(connection, self.settings, last_month)
+
+    def account_lines(self, account: str, before_id: int | None, limit: int) -> list[EntryLine]:
+        with self._workspace.database.read() as connection:
+            return viewing.account_lines(connection, account, before_id, limit)
+
+    def spot(self, sha256: str, part: int, place: Place) -> Spot:
+        with self._workspace.database.read() as connection:
+            return viewing.spot(self._workspace, connection, sha256, part, place)
+
+    def picture(self, sha256: str, page: int) -> Picture:
+        with self._workspace.database.read() as connection:
+            return viewing.picture(self._workspace, connection, sha256, page)
 
     def trace(self, ref: str) -> Trace:
         with self._workspace.database.read() as connection:

@@ -24,9 +24,15 @@ class Imports:
         """Keep an upload and queue it. Gives its session, and whether its bytes are new."""
         return uploads.receive(self._workspace, content, filename, account)
 
-    def process_next(self) -> Session | None:
-        """Read one queued upload, if there is one. Several threads or processes may call this at once."""
-        return uploads.process_next(self._workspace)
+    def claim(self) -> Session | None:
+        """Take the next upload off the queue, to `process` or `fail`. Workers may call this at once."""
+        return uploads.claim(self._workspace)
+
+    def process(self, session_id: str) -> Session:
+        return uploads.process(self._workspace, self.get(session_id))
+
+    def fail(self, session_id: str, error: str) -> Session:
+        return uploads.finish(self._workspace, session_id, error)
 
     def requeue_interrupted(self) -> None:
         """For a server to call as it starts."""

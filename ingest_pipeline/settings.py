@@ -266,6 +266,15 @@ def adding_account(folder: Path, key: str, kind: str) -> Iterator[Settings]:
         file.write(addition)
 
 
+def add_rule(folder: Path, match: str, account: str) -> Settings:
+    path = folder / FILENAME
+    addition = f"\n[[rules]]\nmatch = {_quoted(match)}\naccount = {_quoted(account)}\n".encode()
+    settings = _parse(path.read_bytes() + addition, path)
+    with path.open("ab") as file:
+        file.write(addition)
+    return settings
+
+
 def write_starter(folder: Path, company_name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     try:

@@ -51,6 +51,7 @@ for command in (
     store.verify,
     store.supersede,
     start.ui,
+    start.serve,
 ):
     app.command()(command)
 for report in (closing.completeness, closing.vat, closing.unpaid, closing.controls):

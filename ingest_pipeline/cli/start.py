@@ -1,5 +1,6 @@
 """ingest init, ingest demo and ingest ui"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -85,3 +86,17 @@ def ui(
     from ingest_pipeline.orchestration.ui import launch
 
     raise typer.Exit(launch(context.obj, port))
+
+
+def serve(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port to listen on.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="By default, this machine only.")
+    ] = "127.0.0.1",
+) -> None:
+    """The review desk in a browser, and the import API."""
+    from ingest_pipeline.web.app import serve
+
+    with suppress(KeyboardInterrupt):
+        serve(context.obj, host, port)

@@ -15,6 +15,7 @@ class Question:
     subjects: tuple[str, ...]
     answers: tuple[str, ...] = ()
     batch_id: int | None = None
+    part: int = 0  # that batch's, in its file
     place: Place = NOWHERE
     fields: tuple[str, ...] = ()
 

@@ -60,7 +60,10 @@ class OpenQuery:
     code: str
     message: str  # whole: where, what, and what would settle it
     answers: tuple[str, ...] = ()  # what `resolve` takes; one in capitals stands for a value
+    candidates: tuple[str, ...] = ()  # documents that would answer it
+    subject: str = ""  # such as the payee
     sha256: str | None = None
+    part: int = 0  # which of that file's documents
     period: str | None = None
     place: Place = NOWHERE
     fields: tuple[str, ...] = ()  # setting these would settle it
@@ -139,6 +142,7 @@ class Balance:
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     document: Document
+    part: int
     route: str
     checks: dict[str, Outcome]
     place: Place

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _PDFIUM = RLock()  # it is not thread-safe, even between documents
 _OCR_DPI = 300
+_SHOWN_PIXELS = 1600
 _LONG_FILE = 400  # pages; fewer do not repay starting the workers
 _PAGES_A_CALL = 100
 
@@ -54,6 +55,21 @@ def attachments(source: Source, suffix: str) -> list[bytes]:
             raise damaged("a file inside the PDF is damaged") from None
     limits.require_holdable(sum(map(len, found)))
     return found
+
+
+def drawn(source: Source, number: int) -> tuple[Page | None, tuple[int, "Image", float], int]:
+    """One page to look at: its words unless it is a scan, its picture, and how many pages there are."""
+    with _opened(source) as (document, count):
+        if not 1 <= number <= count:
+            raise Unreadable("no-page", f"there is no page {number}.")
+        if (page := _text(document, number)) is None:
+            return None, _picture(document, number), count
+        with _drawing(document, number) as drawing:
+            scale = _SHOWN_PIXELS / max(drawing.page.get_size())
+            bitmap = drawing.page.render(scale)
+            image = bitmap.to_pil().convert("RGB")
+            bitmap.close()
+        return page, (number, image, 72 * scale), count
 
 
 def _shared_out(source: Source, numbers: range) -> Iterator[Page | None]:

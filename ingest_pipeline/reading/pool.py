@@ -42,8 +42,8 @@ def cores() -> int:
 
 def in_order(calls: Iterable[Call[T]]) -> Iterator[T | Unreadable]:
     """A call that is refused, crashes its worker or hangs gives an `Unreadable`, and the rest go on."""
-    workers = [_Worker() for _ in range(cores())]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
+    workers = [Worker() for _ in range(cores())]
+    idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
@@ -69,7 +69,7 @@ def in_order(calls: Iterable[Call[T]]) -> Iterator[T | Unreadable]:
                 worker.retire()
 
 
-class _Worker:
+class Worker:
     """A process, started when it is first needed and again after it has died."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ class _Worker:
             process.stdin.flush()
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            self._stop()
+            self.stop()
             cause = "took far too long" if alarm.finished.is_set() else "crashed, or ran out of memory"
             return Unreadable("reader-failed", f"the reader {cause}. Send a fresh copy, or a CSV export.")
         finally:
@@ -96,7 +96,7 @@ class _Worker:
 
     def retire(self) -> None:
         self._is_retired = True
-        self._stop()
+        self.stop()
 
     def _running(self) -> "subprocess.Popen[bytes]":
         with self._lock:
@@ -111,7 +111,7 @@ class _Worker:
             )
             return self._process
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         with self._lock:
             process, self._process = self._process, None
         if process:

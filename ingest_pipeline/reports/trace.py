@@ -103,6 +103,7 @@ def _evidence(
             about += [(Topic.HELD_ROW, s) for s in decided.values(Topic.HELD_ROW) if held in s.split("=")]
     evidence = Evidence(
         document=document,
+        part=batch.part,
         route=batch.route,
         checks=summaries(connection, [batch])[0].checks,
         place=place,

@@ -52,21 +52,26 @@ def requeue_interrupted(workspace: Workspace) -> None:
             sessions.change(connection, session.id, SessionStatus.PENDING)
 
 
-def process_next(workspace: Workspace) -> Session | None:
-    """Read the upload that has waited longest, if there is one."""
+def claim(workspace: Workspace) -> Session | None:
+    """The upload that has waited longest, if there is one."""
     with workspace.database.write() as connection:
         waiting = sessions.having(connection, SessionStatus.PENDING, limit=1)
-        if not waiting:
-            return None
-        session = sessions.change(connection, waiting[0].id, SessionStatus.PROCESSING)
+        return sessions.change(connection, waiting[0].id, SessionStatus.PROCESSING) if waiting else None
+
+
+def process(workspace: Workspace, session: Session) -> Session:
     try:
         error = _read(workspace, session)
     except Refused as refusal:
         error = str(refusal)
     except Exception as fault:  # one upload must not stop the queue; its text could quote the document
         error = f"Reading stopped unexpectedly ({type(fault).__name__}). Try reprocessing it."
+    return finish(workspace, session.id, error)
+
+
+def finish(workspace: Workspace, session_id: str, error: str | None) -> Session:
     with workspace.database.write() as connection:
-        session = sessions.get(connection, session.id)
+        session = sessions.get(connection, session_id)
         if session.status is not SessionStatus.PROCESSING:  # it was cancelled meanwhile
             return session
         done = SessionStatus.COMPLETED if session.is_released else SessionStatus.PREVIEW

@@ -98,6 +98,15 @@ def dates(connection: Connection, *, apart_from: str = "") -> tuple[date | None,
     return found[0], found[1]
 
 
+def latest_lines(connection: Connection, account: str, before_id: int | None, limit: int) -> list[Any]:
+    """An account's lines, the latest posted first: entry id, date, description and amount."""
+    found = select(lines.c.entry_id, BOOK_DATE, entries.c.description, lines.c.amount_minor).join_from(
+        lines, entries
+    )
+    found = found.where(lines.c.account == account, *([lines.c.entry_id < before_id] if before_id else []))
+    return list(connection.execute(found.order_by(lines.c.entry_id.desc()).limit(limit)))
+
+
 def for_vat(connection: Connection, span: Span) -> Iterator[Posting]:
     return postings(connection, VAT_DATE.between(*span))
 

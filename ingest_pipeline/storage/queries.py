@@ -35,7 +35,7 @@ def replace(connection: Connection, scope: str, asked: Iterable[Question], span:
 
 def stored(connection: Connection) -> list[tuple[Question, str | None]]:
     """Each query, oldest first, with the hash of the document that it is about."""
-    found = select(queries, batches.c.sha256).outerjoin(batches)
+    found = select(queries, batches.c.sha256, batches.c.part).outerjoin(batches)
     return [
         (
             Question(
@@ -46,6 +46,7 @@ def stored(connection: Connection) -> list[tuple[Question, str | None]]:
                 subjects=tuple(row.subjects),
                 fields=tuple(row.fields),
                 batch_id=row.batch_id,
+                part=row.part or 0,
                 place=Place(
                     row.place["line"], row.place["page"], row.place["box"] and tuple(row.place["box"])
                 ),
@@ -53,4 +54,11 @@ def stored(connection: Connection) -> list[tuple[Question, str | None]]:
             row.sha256,
         )
         for row in connection.execute(found.order_by(queries.c.start, queries.c.scope, queries.c.message))
+    ]
+
+
+def spans(connection: Connection, *scope_starts: str) -> list[tuple[str, Span]]:
+    found = select(queries.c.scope, queries.c.start, queries.c.end)
+    return [
+        (row[0], Span(row[1], row[2])) for row in connection.execute(found) if row[0].startswith(scope_starts)
     ]

@@ -61,7 +61,7 @@ def test_a_tightly_ruled_table_is_not_taken_to_lie_sideways():
     for top in range(30, 390, 30):
         draw.rectangle((40, top, 860, top + 30), outline=0)
         draw.text((60, top), LINES[2], fill=0, font=font)
-    width, height = straightened(image).size
+    width, height = straightened(image, 200)[0].size
     assert width > height
 
 
@@ -99,7 +99,7 @@ def test_a_page_is_read_without_tesseract(monkeypatch):
 
 def test_boxes_lead_to_the_print_on_the_straightened_page():
     image = sheet().rotate(183, Image.Resampling.BICUBIC, True, fillcolor=255)
-    page, picture = read(image), straightened(image)
+    page, picture = read(image), straightened(image, 200)[0]
     [word] = [word for word in page.words if word.text == "-39.08"]
     empty = (word.left - 30, word.top, word.left - 10, word.bottom)
     assert page.look_again([word.box, empty]) == ["-39.08", ""]

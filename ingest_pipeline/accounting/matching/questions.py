@@ -34,7 +34,7 @@ def about_matches(matches: Matches, currency: str) -> Iterator[Question]:
             code="which-document",
             message=f"{_told(line, currency)}, could be for {fitting}. {meanwhile} until you say which.",
             span=Span(line.date, line.date),
-            subjects=(line.subject,),
+            subjects=(line.subject, *(claim.label for claim in doubt.claims[:5])),
             answers=("DOCUMENT", "no-match"),
         )
     for payout, line in matches.differing:

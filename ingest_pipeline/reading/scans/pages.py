@@ -50,9 +50,10 @@ def read_scans(images: Iterable[Scan]) -> Iterator[Page]:
             yield started.popleft().result()
 
 
-def straightened(image: Image.Image) -> Image.Image:
-    """The picture that a page's boxes refer to. It spans the page's whole width and height."""
-    return Image.fromarray(straighten(_pixels(image)).image)
+def straightened(image: Image.Image, dpi: float) -> tuple[Image.Image, float]:
+    """The picture that a page's boxes refer to, and the points in one of its pixels."""
+    sheet = straighten(_pixels(image))
+    return Image.fromarray(sheet.image), 72 / (dpi * sheet.scale)
 
 
 def _pixels(image: Image.Image) -> Pixels:

@@ -1,0 +1,1 @@
+"""The review desk and the import API: a thin shell over Books."""

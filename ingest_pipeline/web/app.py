@@ -1,0 +1,122 @@
+"""The server."""
+
+import os
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import structlog
+import uvicorn
+from fastapi import Depends, FastAPI, Form, Request
+from fastapi.responses import JSONResponse, RedirectResponse, Response
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from ingest_pipeline.books import Books
+from ingest_pipeline.model.errors import BadInput, Refused
+from ingest_pipeline.model.sessions import NoSuchSession
+from ingest_pipeline.web import api, ledger_pages, review_pages
+from ingest_pipeline.web.access import Access
+from ingest_pipeline.web.gateway import Gateway
+from ingest_pipeline.web.parsing import Parsers
+from ingest_pipeline.web.rendering import page, sign_in_page, wants_page
+
+
+def _number(variable: str, default: int, most: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    if not (text.isdecimal() and 1 <= int(text) <= most):
+        raise BadInput(f"{variable} must be a whole number from 1 to {most}.")
+    return int(text)
+
+
+def create_app(folder: Path, access: Access) -> FastAPI:
+    parsers = Parsers(folder, _number("STATEMENT_PARSING_CONCURRENCY", 5, 64))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        parsers.start()
+        yield
+        parsers.stop()
+
+    # The interactive documentation loads its script from elsewhere, so only the schema is served.
+    app = FastAPI(
+        title="ingest-pipeline",
+        version=version("ingest-pipeline"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.folder, app.state.parsers, app.state.access = folder, parsers, access
+    app.state.most_bytes = _number("MAX_UPLOAD_MB", 10, 1000) * 2**20
+    app.add_middleware(Gateway, access=access, most_bytes=app.state.most_bytes)
+    app.add_exception_handler(Refused, _refused)
+    app.get("/health")(health)
+    app.get("/sign-in", include_in_schema=False)(_sign_in_by_link)
+    app.post("/sign-in", include_in_schema=False)(_sign_in)
+    # The gateway checks the token. This only tells the schema about it.
+    app.include_router(api.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    for pages in (review_pages, ledger_pages):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    return app
+
+
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+def _sign_in_by_link(request: Request, token: str = "") -> Response:
+    access: Access = request.app.state.access
+    if not access.is_token(token):
+        return sign_in_page(is_wrong=bool(token))
+    response = RedirectResponse("/", 303)
+    response.set_cookie(*access.cookie, httponly=True, samesite="lax", secure=request.url.scheme == "https")
+    return response
+
+
+def _sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
+    return _sign_in_by_link(request, token.strip())
+
+
+def _refused(request: Request, refusal: Exception) -> Response:
+    status = 404 if isinstance(refusal, NoSuchSession) else 422 if isinstance(refusal, BadInput) else 409
+    if wants_page(request):
+        return page("refused.html", status=status, message=str(refusal))
+    return JSONResponse({"detail": str(refusal)}, status)
+
+
+def serve(folder: Path, host: str, port: int) -> None:
+    with Books(folder) as books:
+        folder = books.folder
+    access = Access.from_environment()
+    app = create_app(folder, access)
+    structlog.configure(
+        processors=[
+            structlog.contextvars.merge_contextvars,
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper("iso"),
+            structlog.processors.JSONRenderer(),
+        ],
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+    )
+    config = uvicorn.Config(
+        app, host, port, access_log=False, log_level="critical", timeout_graceful_shutdown=5
+    )
+    try:
+        listening = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise Refused(f"Port {port} on {host} cannot be used: {os.strerror(error.errno or 0)}.") from None
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+    link = (
+        f"Sign in at {address}/sign-in?token={access.token}"
+        if access.is_made_up
+        else f"The review desk is at {address}"
+    )
+    print(link, flush=True)
+    uvicorn.Server(config).run([listening])
