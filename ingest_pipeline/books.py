@@ -55,9 +55,10 @@ from ingest_pipeline.stages.adjustments import TypedLine
 from ingest_pipeline.stages.answers import Answering
 from ingest_pipeline.stages.posting.papers import accepted_papers
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage import batches, documents, ledger
+from ingest_pipeline.storage import archive, batches, documents, ledger
 from ingest_pipeline.storage.database import Database
 from ingest_pipeline.storage.files import DocumentStore
+from ingest_pipeline.storage.pairing import require_pair
 from ingest_pipeline.storage.paths import Label
 from ingest_pipeline.storage.staging_file import write_staging
 from ingest_pipeline.storage.workspace import Workspace
@@ -76,6 +77,12 @@ class Books:
         self._workspace = Workspace(
             self.folder, settings, DocumentStore(self.folder / "documents"), Database(self.folder)
         )
+        require_pair(self._workspace)
+
+    @classmethod
+    def restore(cls, backup: Path | str, folder: Path | str) -> Self:
+        archive.restore(Path(backup), Path(folder))
+        return cls(folder)
 
     @classmethod
     def create(cls, folder: Path | str, company_name: str) -> Self:
@@ -219,6 +226,10 @@ class Books:
         """Keep the old document, reverse its entries, and post the new one if it is proved."""
         filing.supersede(self._workspace, old, new)
         return self._work_through([], None).posted
+
+    def backup(self, out: Path | str) -> int:
+        """Write one archive of everything, and say how many documents it holds."""
+        return archive.back_up(self._workspace, Path(out))
 
     def verify(self) -> list[Finding]:
         return integrity.verify(self._workspace)

@@ -70,6 +70,7 @@ class Company(_Section):
     vat_number: str | None = None
     currency: Currency = "GBP"
     year_end: Annotated[str, AfterValidator(_day_of_year)] = "03-31"
+    keep_years: Annotated[int, Field(ge=6, le=100)] = 6
     vat_scheme: Text = "standard"  # any other is refused by the VAT report
     date_order: DateOrder = "day-first"
     first_month: Annotated[str, AfterValidator(_month)] = "2015-01"
@@ -184,6 +185,14 @@ class Settings(_Section):
             for year in range(day.year - 1, day.year + 2)
         )
         return next(Span(before + timedelta(1), end) for before, end in pairwise(ends) if day <= end)
+
+    def keep_until(self, period: str) -> str:
+        """For a document of this month or year: counted from the end of its accounting year."""
+        last_day = month_span(period if "-" in period else f"{period}-12").end
+        year_end = self.year_holding(last_day).end
+        return self.year_holding(
+            year_end.replace(year_end.year + self.company.keep_years, day=1)
+        ).end.isoformat()
 
     def fingerprint(self, *sections: str) -> str:
         return hashlib.sha256(repr([getattr(self, name) for name in sections]).encode()).hexdigest()[:16]

@@ -10,6 +10,7 @@ import typer
 
 from ingest_pipeline.cli import (
     adjust,
+    backups,
     closing,
     exports,
     extract,
@@ -50,6 +51,8 @@ for command in (
     store.link,
     store.verify,
     store.supersede,
+    backups.backup,
+    backups.restore,
     start.ui,
     start.serve,
 ):

@@ -19,6 +19,7 @@ class Document:
     stored_path: str  # below documents/
     doc_type: str
     period: str
+    keep_until: str  # at the least. Nothing is deleted automatically
     source: str | None = None
     received_at: str
     received_is_stated: bool = False  # by a person, and not just the time that the file was loaded

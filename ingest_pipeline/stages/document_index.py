@@ -222,6 +222,7 @@ def _describe(
         stored_path=derive_path(label, delivery.filename),
         doc_type=label.doc_type,
         period=label.period,
+        keep_until=workspace.settings.keep_until(label.period),
         source=delivery.source,
         received_at=delivery.received_at or now(),
         received_is_stated=delivery.received_at is not None,

@@ -64,6 +64,7 @@ def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> Non
     grounds = f"{CONTRACT_VERSION}:{sections}"
     if state.put(connection, "verdict grounds", grounds):
         batches.reopen(connection, batches.current(connection))
+        documents.extend_retention(connection, settings.keep_until)
 
 
 def run(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -14,14 +14,18 @@ from ingest_pipeline.model.errors import Refused
 __all__ = ["Connection", "Database", "insert_tuples"]
 
 FILENAME = "books.sqlite"
+URL_VARIABLE = "DB_CONNECTION_STRING"
 REVISION = "0002"
 _LOCK_WAIT_SECONDS = 600
 _ADVISORY_LOCK = 0x626F6F6B73
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        url = os.environ.get("DB_CONNECTION_STRING") or URL.create("sqlite", database=str(folder / FILENAME))
+    def __init__(self, folder: Path, *, local: bool = False) -> None:
+        """The folder's SQLite file if `local`, or if the environment names no other database."""
+        named = None if local else os.environ.get(URL_VARIABLE)
+        self.is_local = not named
+        url = named or URL.create("sqlite", database=str(folder / FILENAME))
         try:
             # Parameters hold documents' contents, which must stay out of errors and logs.
             self._engine = create_engine(url, hide_parameters=True)
@@ -66,6 +70,12 @@ class Database:
         except DBAPIError as error:
             reason = str(error.orig).partition("\n")[0]
             raise Refused(f"The database refused: {reason}. This step changed nothing.") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._engine.dispose()

@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import now
@@ -48,6 +49,18 @@ def get(connection: Connection, prefix: str) -> Document:
     return found[0]
 
 
+def first(connection: Connection) -> Document | None:
+    return find(connection, connection.scalar(select(func.min(documents.c.sha256))) or "")
+
+
+def extend_retention(connection: Connection, keep_until: Callable[[str], str]) -> None:
+    """After a change of year end. A date is only ever put back."""
+    for period in connection.scalars(select(documents.c.period).distinct()).all():
+        is_early = (documents.c.period == period) & (documents.c.keep_until < keep_until(period))
+        if connection.execute(update(documents).where(is_early), {"keep_until": keep_until(period)}).rowcount:
+            state.put(connection, "index", "behind")
+
+
 def has_path(connection: Connection, stored_path: str) -> bool:
     return bool(_records(connection, documents.c.stored_path == stored_path))
 
@@ -83,9 +96,13 @@ def publish_index(workspace: Workspace) -> None:
     """Bring index.json into step. The flag commits with each change, so a crash cannot lose one."""
     with workspace.database.write() as connection:
         if state.put(connection, "index", "in step") or not (workspace.store.root / INDEX).exists():
-            listing = ",\n".join(f"  {json.dumps(record)}" for record in _records(connection))
-            head = f'"schema_version": "document-index.v1", "generated_at": "{now()}"'
-            workspace.store.replace_index(f'{{{head}, "documents": [\n{listing}\n]}}\n')
+            workspace.store.replace_index(index_text(connection))
+
+
+def index_text(connection: Connection) -> str:
+    listing = ",\n".join(f"  {json.dumps(record)}" for record in _records(connection))
+    head = f'"schema_version": "document-index.v1", "generated_at": "{now()}"'
+    return f'{{{head}, "documents": [\n{listing}\n]}}\n'
 
 
 def index_agrees(workspace: Workspace) -> bool:

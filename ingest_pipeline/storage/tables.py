@@ -39,6 +39,7 @@ documents = Table(
     _required("stored_path", Text, unique=True),
     _required("doc_type", Text),
     _required("period", Text),
+    _required("keep_until", Text),
     Column("source", Text),
     _required("received_at", Text),
     _required("received_is_stated", Boolean),

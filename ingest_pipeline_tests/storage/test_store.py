@@ -47,6 +47,7 @@ def test_a_statement_is_filed_by_its_contents_byte_for_byte(books, file):
         "stored_path": "bank/current/2025/2025-06-statement.ofx",
         "doc_type": "statement",
         "period": "2025-06",
+        "keep_until": "2032-03-31",
         "source": None,
         "received_is_stated": False,
         "tax_point": None,

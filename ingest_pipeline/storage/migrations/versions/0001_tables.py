@@ -84,6 +84,7 @@ def upgrade() -> None:
         sa.Column("stored_path", sa.Text(), nullable=False),
         sa.Column("doc_type", sa.Text(), nullable=False),
         sa.Column("period", sa.Text(), nullable=False),
+        sa.Column("keep_until", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=True),
         sa.Column("received_at", sa.Text(), nullable=False),
         sa.Column("received_is_stated", sa.Boolean(), nullable=False),
