@@ -147,7 +147,7 @@ class Books:
         with workspace.database.read() as connection:
             shown = {batch_id: batches.get(connection, batch_id) for batch_id in judged}
             for document in (arrival.document for arrival in arrivals if arrival.document and arrival.is_new):
-                shown |= {batch.id: batch for batch in batches.current(connection, sha256=document.sha256)}
+                shown |= {batch.id: batch for batch in batches.in_file(connection, document.sha256)}
             listed = summaries(connection, shown.values())
         return RunSummary(arrivals=arrivals, batches=listed, posted=posted, queries=self.queries())
 

@@ -1,5 +1,6 @@
 """The list of commands, and what becomes of a failure."""
 
+import gc
 import io
 import os
 import sys
@@ -91,6 +92,8 @@ def ingest(
 
 
 def main() -> None:
+    # Rows and entries are many small tuples, and searching them for cycles would be a fifth of a run.
+    gc.set_threshold(200_000, 20, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

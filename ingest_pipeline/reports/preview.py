@@ -13,7 +13,7 @@ from ingest_pipeline.storage.database import Connection
 
 
 def preview(connection: Connection, currency: str, session: Session, conflicts: list[Conflict]) -> Preview:
-    listed = batches.current(connection, sha256=session.sha256)
+    listed = batches.in_file(connection, session.sha256)
     found = summaries(connection, listed)
     statuses = {batch.status for batch in found}
     shown = {conflict.id for conflict in conflicts}

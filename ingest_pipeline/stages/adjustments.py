@@ -120,7 +120,7 @@ def lock(deciding: Deciding, until: date) -> None:
 
 
 def open_with(deciding: Deciding, sha256: str) -> None:
-    found = batches.current(deciding.connection, sha256=sha256)
+    found = batches.in_file(deciding.connection, sha256)
     if [batch.kind for batch in found] != [TrialBalance.kind]:
         raise BadInput("That file is not one trial balance.")
     deciding.record(Topic.OPENING, found[0].subject, "as the opening balances")

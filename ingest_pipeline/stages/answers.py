@@ -175,7 +175,7 @@ class Answering(Deciding):
 
     def _replace(self, question: Question, _: str) -> None:
         sha256, part = question.subjects[0].partition("=")[2].split(":")
-        old = batches.current(self.connection, sha256=sha256)
+        old = batches.in_file(self.connection, sha256)
         if len(old) == 1:
             documents.change(self.connection, sha256, superseded_by=self._batch(question).sha256)
         self.record(Topic.SET_ASIDE, f"{sha256}:{part}", "as replaced by a correction")

@@ -6,7 +6,7 @@ Filing a document means knowing what it is, so it is read here, once, and the re
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -21,6 +21,7 @@ from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.period import now
 from ingest_pipeline.model.results import Arrival, Document, Integrity
 from ingest_pipeline.model.sessions import SessionStatus
+from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages.extraction_batch import hints_for
 from ingest_pipeline.stages.labels import label_of_file
 from ingest_pipeline.stages.progress import Progress, silent
@@ -29,6 +30,8 @@ from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.files import files_below, sha256_of
 from ingest_pipeline.storage.paths import Label, derive_path
 from ingest_pipeline.storage.workspace import Workspace
+
+_GROUP_FILES, _GROUP_BYTES = 200, 5_000_000
 
 
 @dataclass(frozen=True)
@@ -99,22 +102,45 @@ def run(
     keyring = keyring or Keyring()
     with workspace.database.read() as connection:
         decided = decisions.load(connection) if deliveries else Decisions()
-    arrivals = []
+    workspace.store.sweep()
+    arrivals: list[Arrival] = []
     with ExitStack() as at_the_end:
         at_the_end.callback(documents.publish_index, workspace)
         scratch = cache(lambda: at_the_end.enter_context(workspace.store.scratch()))
-        copies = [_copy(workspace, sent, scratch, str(at), decided) for at, sent in enumerate(deliveries)]
+        with workspace.database.read() as connection:
+            copies = [
+                _copy(connection, workspace.settings, sent, scratch, str(at), decided)
+                for at, sent in enumerate(deliveries)
+            ]
         files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
         readings = at_the_end.enter_context(closing(extract_files(files, keyring.given, list)))
-        for done, copy in enumerate(copies):
-            progress("document_index", done, len(copies))
-            if isinstance(copy, Arrival):
-                arrivals.append(copy)
-                continue
-            name = copy.delivery.filename
-            found = keyring.unlocked(next(readings), copy.path, copy.hints, name) if copy.hints else []
-            arrivals.append(_take(workspace, copy, found, decided, dry_run))
+        for group in _groups(copies):
+            read: list[tuple[_Copy, list[Extraction]]] = []
+            for copy in (copy for copy in group if isinstance(copy, _Copy)):
+                progress("document_index", len(arrivals) + len(read), len(copies))
+                name = copy.delivery.filename
+                read.append(
+                    (
+                        copy,
+                        keyring.unlocked(next(readings), copy.path, copy.hints, name) if copy.hints else [],
+                    )
+                )
+            taken = iter(_take(workspace, read, decided, dry_run))
+            arrivals += [next(taken) if isinstance(copy, _Copy) else copy for copy in group]
     return arrivals
+
+
+def _groups(copies: list[_Copy | Arrival]) -> Iterator[list[_Copy | Arrival]]:
+    """Small files share a transaction, which spares each its own waits for the disk."""
+    group: list[_Copy | Arrival] = []
+    size = 0
+    for copy in copies:
+        group.append(copy)
+        size += copy.stamp[0] if isinstance(copy, _Copy) and copy.stamp else 0
+        if len(group) == _GROUP_FILES or size > _GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
 
 
 def _stamp(path: Path) -> tuple[int, float] | None:
@@ -131,60 +157,72 @@ def _not_stored(delivery: Delivery, error: OSError) -> Arrival:
 
 
 def _copy(
-    workspace: Workspace, delivery: Delivery, scratch: Callable[[], Path], name: str, decided: Decisions
+    connection: Connection,
+    settings: Settings,
+    delivery: Delivery,
+    scratch: Callable[[], Path],
+    name: str,
+    decided: Decisions,
 ) -> _Copy | Arrival:
-    stamp, settings = _stamp(delivery.path), workspace.settings
+    stamp = _stamp(delivery.path)
     try:
         path = shutil.copyfile(delivery.path, scratch() / name)
         sha256 = sha256_of(path)
     except OSError as error:
         return _not_stored(delivery, error)
-    with workspace.database.read() as connection:
-        is_read = documents.find(connection, sha256) is None and delivery.label.doc_type != "filing"
+    is_read = documents.find(connection, sha256) is None and delivery.label.doc_type != "filing"
     hints = hints_for(named_account(delivery.label.account, settings), None, settings, decided)
     return _Copy(delivery, path, stamp, sha256, hints if is_read else None)
 
 
 def _take(
-    workspace: Workspace, copy: _Copy, found: list[Extraction], decided: Decisions, dry_run: bool
-) -> Arrival:
-    delivery = copy.delivery
+    workspace: Workspace, read: list[tuple[_Copy, list[Extraction]]], decided: Decisions, dry_run: bool
+) -> list[Arrival]:
     try:
-        arrival = _store(workspace, copy, found, decided, dry_run)
+        with (
+            workspace.database.rehearsal() if dry_run else workspace.database.write() as connection,
+            workspace.store.filing([copy.path for copy, _ in read if copy.path.exists()]) as keep,
+        ):
+            keeping = (lambda *_: True) if dry_run else keep
+            arrivals = [_store(connection, workspace, copy, found, decided, keeping) for copy, found in read]
     except OSError as error:
-        return _not_stored(delivery, error)
-    # Only now is the copy safe. A file that changed meanwhile stays, to be taken again.
-    if delivery.from_inbox and not arrival.problem and _stamp(delivery.path) == copy.stamp:
-        delivery.path.unlink(missing_ok=True)
-    return arrival
+        if len(read) > 1:  # one must not hold up the rest
+            return [_take(workspace, [each], decided, dry_run)[0] for each in read]
+        return [_not_stored(copy.delivery, error) for copy, _ in read]
+    for (copy, _), arrival in zip(read, arrivals, strict=True):
+        # Only now is the copy safe. A file that changed meanwhile stays, to be taken again.
+        if copy.delivery.from_inbox and not arrival.problem and _stamp(copy.delivery.path) == copy.stamp:
+            copy.delivery.path.unlink(missing_ok=True)
+    return arrivals
 
 
 def _store(
-    workspace: Workspace, copy: _Copy, found: list[Extraction], decided: Decisions, dry_run: bool
+    connection: Connection,
+    workspace: Workspace,
+    copy: _Copy,
+    found: list[Extraction],
+    decided: Decisions,
+    keep: Callable[[Path, str, str], bool],
 ) -> Arrival:
     delivery, sha256, store = copy.delivery, copy.sha256, workspace.store
-    with workspace.database.write() as connection:
-        document = documents.find(connection, sha256)
-        is_new = document is None
-        if document is None:
-            document = _describe(workspace, delivery, sha256, found, decided)
-            is_taken = documents.has_path(connection, document.stored_path)
-            path = store.free_path(document.stored_path, sha256, is_indexed=is_taken)
-            document = replace(document, stored_path=path)
-        if dry_run:
-            return Arrival(delivery.filename, document, is_new)
-        was_lost = not is_new and store.integrity(document.stored_path, sha256) == Integrity.MISSING
-        if not store.keep(copy.path, document.stored_path, sha256):
-            problem = (
-                f"its stored copy, {document.stored_path}, has been changed. Move that aside and run again"
-            )
-            return Arrival(delivery.filename, None, problem=problem)
-        if is_new:
-            _index(connection, document, found, copy.hints or Hints())
-        elif delivery.label.account not in (None, document.account):
-            _relabel(connection, document, delivery.label.account)
-        if was_lost or (not delivery.name and _take_over_from_session(connection, sha256)):
-            batches.reopen(connection, batches.current(connection, sha256=sha256))
+    document = documents.find(connection, sha256)
+    is_new = document is None
+    if document is None:
+        document = _describe(workspace, delivery, sha256, found, decided)
+        is_taken = documents.has_path(connection, document.stored_path)
+        document = replace(
+            document, stored_path=store.free_path(document.stored_path, sha256, is_indexed=is_taken)
+        )
+    was_lost = not is_new and store.integrity(document.stored_path, sha256) == Integrity.MISSING
+    if not keep(copy.path, document.stored_path, sha256):
+        problem = f"its stored copy, {document.stored_path}, has been changed. Move that aside and run again"
+        return Arrival(delivery.filename, None, problem=problem)
+    if is_new:
+        _index(connection, document, found, copy.hints or Hints())
+    elif delivery.label.account not in (None, document.account):
+        _relabel(connection, document, delivery.label.account)
+    if not is_new and (was_lost or (not delivery.name and _take_over_from_session(connection, sha256))):
+        batches.reopen(connection, batches.in_file(connection, sha256))
     return Arrival(delivery.filename, document, is_new)
 
 
@@ -205,7 +243,7 @@ def _index(connection: Connection, document: Document, found: list[Extraction], 
 
 def _relabel(connection: Connection, document: Document, account: str | None) -> None:
     """Sending a file again with its account answers the query about whose it is."""
-    unplaced = [batch for batch in batches.current(connection, sha256=document.sha256) if not batch.account]
+    unplaced = [batch for batch in batches.in_file(connection, document.sha256) if not batch.account]
     if unplaced:
         documents.change(connection, document.sha256, account=account)
         batches.reopen(connection, unplaced)

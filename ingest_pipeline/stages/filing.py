@@ -53,7 +53,7 @@ def link(workspace: Workspace, prefix: str, posted_ref: str, extracted: str | No
             )
         changes = {"posted_ref": posted_ref, "extracted": extracted or document.extracted}
         documents.change(connection, document.sha256, linked_by_hand=True, **changes)
-        batches.reopen(connection, batches.current(connection, sha256=document.sha256))
+        batches.reopen(connection, batches.in_file(connection, document.sha256))
         return documents.get(connection, document.sha256)
 
 
@@ -68,4 +68,4 @@ def supersede(workspace: Workspace, old_prefix: str, new_prefix: str) -> None:
                     f"{document.stored_path} is already superseded by {document.superseded_by[:12]}."
                 )
         documents.change(connection, old.sha256, superseded_by=new.sha256)
-        batches.reopen(connection, batches.current(connection, sha256=old.sha256))
+        batches.reopen(connection, batches.in_file(connection, old.sha256))

@@ -37,7 +37,7 @@ def release(
 
 
 def _repeats(connection: Connection, session: Session) -> Iterator[Conflict]:
-    for batch in batches.current(connection, sha256=session.sha256):
+    for batch in batches.in_file(connection, session.sha256):
         acceptance = acceptances.of_batch(connection, batch.id)
         if acceptance and (positions := workings.duplicates_in(connection, acceptance.id)):
             extraction = batches.load(connection, batch.id, batch.reading_sha256)
@@ -56,9 +56,7 @@ def commit(answering: Answering, session_id: str, resolutions: Mapping[str, Reso
     conflicts = {
         conflict.id: question for conflict, question in release(connection, answering.settings, session)
     }
-    if held := [
-        b for b in batches.current(connection, sha256=session.sha256) if b.state not in batches.SETTLED
-    ]:
+    if held := [b for b in batches.in_file(connection, session.sha256) if b.state not in batches.SETTLED]:
         raise Refused(f"{session.filename} is {held[0].state}. Settle its queries first: no resolution can.")
     if unknown := resolutions.keys() - conflicts.keys():
         raise BadInput(f"{min(unknown)!r} is not a conflict of this import. Fetch its preview again.")

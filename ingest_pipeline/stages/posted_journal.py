@@ -96,7 +96,7 @@ def _ask_about_early_entries(connection: Connection) -> None:
 def _posted_ref(connection: Connection, sha256: str) -> str | None:
     """A file's first entry. It stays an open item while any statement in it is wholly held."""
     entry_ids = []
-    for batch in batches.current(connection, sha256=sha256):
+    for batch in batches.in_file(connection, sha256):
         acceptance = acceptances.of_batch(connection, batch.id)
         if acceptance is None:
             if batch.state != batches.SET_ASIDE:

@@ -23,7 +23,7 @@ def run(workspace: Workspace, sha256: str, keyring: Keyring) -> None:
     hints = extraction_batch.hints_for(named_account(document.account, settings), None, settings, decided)
     found = keyring.read(workspace.store.root / document.stored_path, hints, document.original_filename)
     with workspace.database.write() as connection:
-        old = {batch.part: batch for batch in batches.current(connection, sha256=sha256)}
+        old = {batch.part: batch for batch in batches.in_file(connection, sha256)}
         if is_locked(found):
             return batches.reopen(connection, old.values())
         for part, read in enumerate(found):

@@ -10,7 +10,7 @@ from ingest_pipeline.storage.workspace import Workspace
 def run(workspace: Workspace, sha256: str, keyring: Keyring) -> None:
     with workspace.database.read() as connection:
         decided = decisions.load(connection)
-        current = batches.current(connection, sha256=sha256)
+        current = batches.in_file(connection, sha256)
         waiting = [batch for batch in current if batch.state in (batches.NEW, Status.BLOCKED)]
         readings = [batches.load(connection, batch.id, batch.reading_sha256) for batch in waiting]
     if is_locked(readings):

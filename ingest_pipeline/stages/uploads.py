@@ -32,7 +32,8 @@ def receive(
                 return session, False
             is_stored = documents.find(connection, sha256) is not None
             if not is_stored:
-                workspace.store.keep(scratch / "upload", workspace.store.upload_path(sha256), sha256)
+                with workspace.store.filing([scratch / "upload"]) as keep:
+                    keep(scratch / "upload", workspace.store.upload_path(sha256), sha256)
             session = Session(
                 id=uuid.uuid4().hex,
                 sha256=sha256,
@@ -93,7 +94,7 @@ def _read(workspace: Workspace, session: Session) -> str | None:
     extraction_batch.run(workspace, None, sha256=session.sha256)
     validated_rows.run(workspace, None, sha256=session.sha256)
     with workspace.database.read() as connection:
-        found = batches.current(connection, sha256=session.sha256)
+        found = batches.in_file(connection, session.sha256)
         if any(batch.kind != Extraction.kind or batch.state != Status.BLOCKED for batch in found):
             return None
         return next(
@@ -114,7 +115,7 @@ def cancel(workspace: Workspace, session_id: str) -> Session:
         session = sessions.get(connection, session_id)
         if session.is_released:
             raise Refused("This import has been committed. Set its document aside to reverse it.")
-        batches.reopen(connection, batches.current(connection, sha256=session.sha256))
+        batches.reopen(connection, batches.in_file(connection, session.sha256))
         session = sessions.change(connection, session.id, SessionStatus.CANCELLED)
     validated_rows.run(workspace, None, sha256=session.sha256)
     return session

@@ -65,7 +65,7 @@ def run(
 def judge_again(connection: Connection, settings: Settings, sha256: str) -> None:
     """One file's documents, inside the caller's transaction."""
     decided = decisions.load(connection)
-    for batch in batches.current(connection, sha256=sha256):
+    for batch in batches.in_file(connection, sha256):
         _judge(connection, batch, settings, decided)
 
 
@@ -123,7 +123,7 @@ def _judge(
     else:
         acceptances.withdraw(connection, batch.id)
     _note_in_index(connection, document)
-    for part in batches.current(connection, sha256=batch.sha256) if batch.parts > 1 else ():
+    for part in batches.in_file(connection, batch.sha256) if batch.parts > 1 else ():
         if accepted := acceptances.of_batch(connection, part.id):  # so that the file is linked afresh
             state.mark_stale(connection, accepted.scope, Span(part.start, part.start))
     return True
@@ -182,7 +182,7 @@ def _terms(batch: Batch, placement: Placement) -> acceptances.Terms:
 
 
 def _note_in_index(connection: Connection, document: Document) -> None:
-    states = {batch.state for batch in batches.current(connection, sha256=document.sha256)}
+    states = {batch.state for batch in batches.in_file(connection, document.sha256)}
     if batches.NEW in states:
         return
     changes: dict[str, str | None] = {}

@@ -4,12 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, insert, select, update
+from sqlalchemy import Select, insert, select, update
 
 from ingest_pipeline.model.period import Span
 from ingest_pipeline.storage import state
-from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.database import Connection, by_equality
 from ingest_pipeline.storage.tables import acceptances
+
+_BY_ID = by_equality(select(acceptances), id=acceptances.c.id)
+_STANDING = select(acceptances).where(~acceptances.c.withdrawn).order_by(acceptances.c.id)
+_BY_SCOPE = by_equality(_STANDING, scope=acceptances.c.scope)
+_BY_BATCH = by_equality(_STANDING, batch_id=acceptances.c.batch_id)
+_ADD = insert(acceptances)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,17 +40,16 @@ class Acceptance(Terms):
     withdrawn: bool
 
 
-def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Acceptance]:
-    rows = connection.execute(select(acceptances).where(*conditions).order_by(acceptances.c.id))
-    return [Acceptance(**row) for row in rows.mappings()]
+def _found(connection: Connection, query: Select[Any], **values: object) -> list[Acceptance]:
+    return [Acceptance(**row) for row in connection.execute(query, values).mappings()]
 
 
 def get(connection: Connection, acceptance_id: int) -> Acceptance:
-    return _where(connection, acceptances.c.id == acceptance_id)[0]
+    return _found(connection, _BY_ID, id=acceptance_id)[0]
 
 
 def in_scope(connection: Connection, scope: str) -> list[Acceptance]:
-    return _where(connection, acceptances.c.scope == scope, ~acceptances.c.withdrawn)
+    return _found(connection, _BY_SCOPE, scope=scope)
 
 
 def scopes(connection: Connection, start: str) -> list[str]:
@@ -58,7 +63,7 @@ def batch_ids_in(scope: str) -> Select[Any]:
 
 
 def of_batch(connection: Connection, batch_id: int) -> Acceptance | None:
-    return next(iter(_where(connection, acceptances.c.batch_id == batch_id, ~acceptances.c.withdrawn)), None)
+    return next(iter(_found(connection, _BY_BATCH, batch_id=batch_id)), None)
 
 
 def grant(connection: Connection, terms: Terms) -> None:
@@ -66,8 +71,9 @@ def grant(connection: Connection, terms: Terms) -> None:
     standing = of_batch(connection, terms.batch_id)
     if standing and (standing.scope, standing.summary) == (terms.scope, terms.summary):
         return
-    withdraw(connection, terms.batch_id)
-    connection.execute(insert(acceptances), vars(terms))
+    if standing:
+        withdraw(connection, terms.batch_id)
+    connection.execute(_ADD, vars(terms))
     state.mark_stale(connection, terms.scope, terms.span)
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
 
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.extraction import Extraction, Hints
@@ -15,7 +15,7 @@ from ingest_pipeline.model.results import Document
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.storage import acceptances, queries
 from ingest_pipeline.storage.acceptances import Acceptance
-from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.database import Connection, by_equality
 from ingest_pipeline.storage.documents import get as get_document
 from ingest_pipeline.storage.readings import Reading, pack, unpack
 from ingest_pipeline.storage.tables import batches, documents, readings
@@ -23,6 +23,17 @@ from ingest_pipeline.storage.tables import batches, documents, readings
 NEW, SET_ASIDE, REPLACED = "new", "set-aside", "replaced"
 PREVIEWED = "previewed"  # ready, but its import session has not been committed
 SETTLED = (Status.READY.value, SET_ASIDE)
+
+_ALL = (
+    select(batches, documents.c.original_filename.label("filename"))
+    .join(documents)
+    .order_by(batches.c.start, batches.c.id)
+)
+_BY_ID = by_equality(_ALL, id=batches.c.id)
+_IN_FILE = by_equality(_ALL.where(batches.c.state != REPLACED), sha256=batches.c.sha256)
+_READING = by_equality(select(readings.c.fields, readings.c.rows_parquet), id=readings.c.batch_id)
+_ADD, _ADD_READING = insert(batches).returning(batches.c.id), insert(readings)
+_CHANGE = update(batches).where(batches.c.id == bindparam("changed"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,13 +71,11 @@ class Batch:
 
 
 def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Batch]:
-    found = select(batches, documents.c.original_filename.label("filename")).join(documents)
-    rows = connection.execute(found.where(*conditions).order_by(batches.c.start, batches.c.id))
-    return [Batch(**row) for row in rows.mappings()]
+    return [Batch(**row) for row in connection.execute(_ALL.where(*conditions)).mappings()]
 
 
 def get(connection: Connection, batch_id: int) -> Batch:
-    return _where(connection, batches.c.id == batch_id)[0]
+    return Batch(**connection.execute(_BY_ID, {"id": batch_id}).mappings().one())
 
 
 def current(
@@ -78,6 +87,10 @@ def current(
     if sha256:
         conditions.append(batches.c.sha256 == sha256)
     return _where(connection, *conditions)
+
+
+def in_file(connection: Connection, sha256: str) -> list[Batch]:
+    return [Batch(**row) for row in connection.execute(_IN_FILE, {"sha256": sha256}).mappings()]
 
 
 def named(connection: Connection, name: str) -> Batch:
@@ -117,8 +130,8 @@ def latest_id(connection: Connection) -> int:
 
 def load(connection: Connection, batch_id: int, reading_sha256: str) -> Extraction:
     """The stored reading, provided that it is still the one with this hash."""
-    stored = select(readings.c.fields, readings.c.rows_parquet).where(readings.c.batch_id == batch_id)
-    return _unpacked(connection, Reading(*connection.execute(stored).one()), batch_id, reading_sha256)
+    stored = connection.execute(_READING, {"id": batch_id}).one()
+    return _unpacked(connection, Reading(*stored), batch_id, reading_sha256)
 
 
 def accepted(connection: Connection, scope: str) -> list[tuple[Acceptance, Batch, Extraction]]:
@@ -163,12 +176,12 @@ def add(
         "state": NEW,
         "checks": {},
     }
-    batch_id = connection.execute(insert(batches).returning(batches.c.id), values).scalar_one()
-    connection.execute(insert(readings), {"batch_id": batch_id, **reading._asdict()})
+    batch_id = connection.execute(_ADD, values).scalar_one()
+    connection.execute(_ADD_READING, {"batch_id": batch_id, **reading._asdict()})
 
 
 def change(connection: Connection, batch_id: int, **values: object) -> None:
-    connection.execute(update(batches).where(batches.c.id == batch_id), values)
+    connection.execute(_CHANGE, {"changed": batch_id, **values})
 
 
 def replace(

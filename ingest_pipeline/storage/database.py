@@ -4,14 +4,27 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    inspect,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ingest_pipeline.model.errors import Refused
 
-__all__ = ["Connection", "Database", "insert_tuples"]
+__all__ = ["Connection", "Database", "by_equality", "insert_tuples"]
+
+Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
 
 FILENAME = "books.sqlite"
 URL_VARIABLE = "DB_CONNECTION_STRING"
@@ -110,3 +123,8 @@ def _migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "ingest_pipeline.storage:migrations")
     command.upgrade(config, "head")
+
+
+def by_equality(found: Query, **columns: ColumnElement[Any]) -> Query:
+    """A query to build once and run for each document, since building one costs more than running it."""
+    return found.where(*(column == bindparam(name) for name, column in columns.items()))

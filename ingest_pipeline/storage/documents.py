@@ -6,18 +6,23 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
 
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import now
 from ingest_pipeline.model.results import Document
 from ingest_pipeline.storage import state
-from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.database import Connection, by_equality
 from ingest_pipeline.storage.files import INDEX
 from ingest_pipeline.storage.tables import documents
 from ingest_pipeline.storage.workspace import Workspace
 
 _COLUMNS = [documents.c[field.name] for field in fields(Document)]
+_BY_HASH = by_equality(select(*_COLUMNS), sha256=documents.c.sha256)
+_BY_PATH = by_equality(select(documents.c.sha256), path=documents.c.stored_path)
+_LINK = by_equality(select(documents.c.posted_ref, documents.c.linked_by_hand), sha256=documents.c.sha256)
+_CHANGE = update(documents).where(documents.c.sha256 == bindparam("changed"))
+_ADD = insert(documents)
 
 
 def _records(connection: Connection, *conditions: ColumnElement[bool]) -> list[dict[str, Any]]:
@@ -36,12 +41,15 @@ def listed(connection: Connection, period_prefix: str = "") -> list[Document]:
 
 
 def find(connection: Connection, sha256: str) -> Document | None:
-    return next(iter(_where(connection, documents.c.sha256 == sha256)), None)
+    row = connection.execute(_BY_HASH, {"sha256": sha256}).mappings().first()
+    return Document(**row) if row else None
 
 
 def get(connection: Connection, prefix: str) -> Document:
     """The one document whose hash starts like this."""
     start = prefix.strip().lower()
+    if len(start) == 64 and (whole := find(connection, start)):
+        return whole
     is_hash = re.fullmatch("[0-9a-f]+", start)
     found = _where(connection, documents.c.sha256.between(start, start + "g")) if is_hash else []
     if len(found) != 1:
@@ -62,7 +70,7 @@ def extend_retention(connection: Connection, keep_until: Callable[[str], str]) -
 
 
 def has_path(connection: Connection, stored_path: str) -> bool:
-    return bool(_records(connection, documents.c.stored_path == stored_path))
+    return connection.scalar(_BY_PATH, {"path": stored_path}) is not None
 
 
 def replacements(connection: Connection) -> set[str]:
@@ -72,23 +80,23 @@ def replacements(connection: Connection) -> set[str]:
 
 
 def is_linked_by_hand(connection: Connection, sha256: str) -> bool:
-    return bool(connection.scalar(select(documents.c.linked_by_hand).where(documents.c.sha256 == sha256)))
+    return connection.execute(_LINK, {"sha256": sha256}).one().linked_by_hand
 
 
 def add(connection: Connection, document: Document) -> None:
-    connection.execute(insert(documents), vars(document))
+    connection.execute(_ADD, vars(document))
     state.put(connection, "index", "behind")
 
 
 def change(connection: Connection, sha256: str, **values: object) -> None:
-    connection.execute(update(documents).where(documents.c.sha256 == sha256), values)
+    connection.execute(_CHANGE, {"changed": sha256, **values})
     state.put(connection, "index", "behind")
 
 
 def link(connection: Connection, sha256: str, posted_ref: str | None) -> None:
     """Tie a document to its entry, unless a person has given it a reference of their own."""
-    differs = documents.c.posted_ref.is_distinct_from(posted_ref) & ~documents.c.linked_by_hand
-    if _records(connection, documents.c.sha256 == sha256, differs):
+    linked = connection.execute(_LINK, {"sha256": sha256}).one()
+    if linked.posted_ref != posted_ref and not linked.linked_by_hand:
         change(connection, sha256, posted_ref=posted_ref)
 
 

@@ -3,14 +3,18 @@
 import hashlib
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from ingest_pipeline.model.results import Integrity
 
 INDEX = "index.json"
+_FLUSHED_AT_ONCE = 16
+_ABANDONED_SECONDS = 7 * 24 * 3600
 _UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".tmp")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
@@ -45,13 +49,6 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _move_into_place(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _flush(source)
-    source.replace(target)
-    _flush(target.parent)
-
-
 class DocumentStore:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -80,12 +77,34 @@ class DocumentStore:
         path = PurePosixPath(wanted)
         return str(path.with_stem(f"{path.stem}-{sha256[:12]}"))
 
-    def keep(self, copy: Path, stored_path: str, sha256: str) -> bool:
-        """Put a working copy in place if the place is empty. True if the right bytes are now there."""
-        found = self.integrity(stored_path, sha256)
-        if found == Integrity.MISSING:
-            _move_into_place(copy, self.root / stored_path)
-        return found != Integrity.CHANGED
+    @contextmanager
+    def filing(self, copies: Sequence[Path]) -> Iterator[Callable[[Path, str, str], bool]]:
+        """Gives `keep(copy, stored_path, sha256)`, which says whether the right bytes are now there.
+
+        It fills only an empty place. What it kept is on the disk by the end of the block. Flushing
+        many files side by side costs little more than flushing one.
+        """
+        folders = set()
+
+        def keep(copy: Path, stored_path: str, sha256: str) -> bool:
+            found, target = self.integrity(stored_path, sha256), self.root / stored_path
+            if found == Integrity.MISSING:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                copy.replace(target)
+                folders.add(target.parent)
+            return found != Integrity.CHANGED
+
+        with ThreadPoolExecutor(_FLUSHED_AT_ONCE) as threads:
+            list(threads.map(_flush, copies))
+            yield keep
+            list(threads.map(_flush, folders))
+
+    def sweep(self) -> None:
+        """Remove the working copies that a killed run left behind. Their originals were never touched."""
+        for folder in (self.root / ".incoming").glob("*"):
+            with suppress(OSError):
+                if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(folder)
 
     def integrity(self, stored_path: str, sha256: str) -> Integrity:
         path = self.root / stored_path
@@ -109,6 +128,8 @@ def written_atomically(target: Path) -> Iterator[Path]:
     temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         yield temporary
-        _move_into_place(temporary, target)
+        _flush(temporary)
+        temporary.replace(target)
+        _flush(target.parent)
     finally:
         temporary.unlink(missing_ok=True)

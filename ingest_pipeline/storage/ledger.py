@@ -14,11 +14,19 @@ from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.period import ALL_TIME, Span, now
 from ingest_pipeline.model.results import JournalTotals, Posted
 from ingest_pipeline.storage import decisions, state
-from ingest_pipeline.storage.database import Connection, insert_tuples
+from ingest_pipeline.storage.database import Connection, by_equality, insert_tuples
 from ingest_pipeline.storage.tables import entries, lines
 
 _reversal = entries.alias("reversal")
 IS_LIVE = entries.c.reverses_id.is_(None) & ~exists().where(_reversal.c.reverses_id == entries.c.id)
+_FIRST = (
+    by_equality(select(entries.c.id).where(IS_LIVE), id=entries.c.acceptance_id)
+    .order_by(entries.c.position.nulls_last())
+    .limit(1)
+)
+_ROWS_POSTED = by_equality(
+    select(func.count(entries.c.position.distinct())).where(IS_LIVE), id=entries.c.acceptance_id
+)
 
 
 def _or_first_open_day(day: ColumnElement[date]) -> ColumnElement[date]:
@@ -117,17 +125,12 @@ def reversed_by(connection: Connection, entry_id: int) -> int | None:
 
 def first_from(connection: Connection, acceptance_id: int, position: int | None = None) -> int | None:
     """The first standing entry that comes from an accepted document, or from one row of it."""
-    found = select(entries.c.id).where(entries.c.acceptance_id == acceptance_id, IS_LIVE)
-    if position is not None:
-        found = found.where(entries.c.position == position)
-    return connection.scalar(found.order_by(entries.c.position.nulls_last()).limit(1))
+    found = _FIRST if position is None else _FIRST.where(entries.c.position == position)
+    return connection.scalar(found, {"id": acceptance_id})
 
 
 def rows_posted(connection: Connection, acceptance_id: int) -> int:
-    counted = select(func.count(entries.c.position.distinct())).where(
-        entries.c.acceptance_id == acceptance_id, IS_LIVE
-    )
-    return connection.scalar(counted) or 0
+    return connection.scalar(_ROWS_POSTED, {"id": acceptance_id}) or 0
 
 
 def bring_into_line(

@@ -3,18 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
-from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.period import ALL_TIME, Span
 from ingest_pipeline.model.query import Place
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.tables import batches, queries
 
+_CLEAR = delete(queries).where(
+    queries.c.scope == bindparam("of"), queries.c.start.between(bindparam("first"), bindparam("last"))
+)
 
-def replace(connection: Connection, scope: str, asked: Iterable[Question], span: Span | None = None) -> None:
-    within = [queries.c.start.between(*span)] if span else []
-    connection.execute(delete(queries).where(queries.c.scope == scope, *within))
+
+def replace(connection: Connection, scope: str, asked: Iterable[Question], span: Span = ALL_TIME) -> None:
+    connection.execute(_CLEAR, {"of": scope, "first": span.start, "last": span.end})
     records = [
         {
             "scope": scope,

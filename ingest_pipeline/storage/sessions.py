@@ -3,8 +3,10 @@
 from sqlalchemy import ColumnElement, insert, select, update
 
 from ingest_pipeline.model.sessions import NoSuchSession, Session, SessionStatus
-from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.database import Connection, by_equality
 from ingest_pipeline.storage.tables import sessions
+
+_ID = by_equality(select(sessions.c.id), sha256=sessions.c.sha256)
 
 
 def _where(
@@ -22,7 +24,8 @@ def get(connection: Connection, session_id: str) -> Session:
 
 
 def of_document(connection: Connection, sha256: str) -> Session | None:
-    return next(iter(_where(connection, sessions.c.sha256 == sha256)), None)
+    session_id = connection.scalar(_ID, {"sha256": sha256})
+    return get(connection, session_id) if session_id else None
 
 
 def having(connection: Connection, *statuses: SessionStatus, limit: int | None = None) -> list[Session]:

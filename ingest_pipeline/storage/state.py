@@ -5,12 +5,15 @@ from collections import defaultdict
 from sqlalchemy import delete, insert, select
 
 from ingest_pipeline.model.period import Span
-from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.database import Connection, by_equality
 from ingest_pipeline.storage.tables import acceptances, stale, state
+
+_VALUE = by_equality(select(state.c.value), name=state.c.name)
+_MARK = insert(stale)
 
 
 def get(connection: Connection, name: str) -> str | None:
-    return connection.scalar(select(state.c.value).where(state.c.name == name))
+    return connection.scalar(_VALUE, {"name": name})
 
 
 def put(connection: Connection, name: str, value: str) -> bool:
@@ -24,7 +27,7 @@ def put(connection: Connection, name: str, value: str) -> bool:
 
 def mark_stale(connection: Connection, scope: str, span: Span) -> None:
     """The journal for these days may no longer follow from the evidence."""
-    connection.execute(insert(stale).values(scope=scope, start=span.start, end=span.end))
+    connection.execute(_MARK, {"scope": scope, **span._asdict()})
 
 
 def mark_all_stale(connection: Connection, scope_start: str = "") -> None:

@@ -8,8 +8,13 @@ from sqlalchemy import Table, delete, func, select
 
 from ingest_pipeline.model.period import ALL_TIME, Span
 from ingest_pipeline.model.workings import Fate, Undocumented, UnpostedRow
-from ingest_pipeline.storage.database import Connection, insert_tuples
+from ingest_pipeline.storage.database import Connection, by_equality, insert_tuples
 from ingest_pipeline.storage.tables import bank_days, undocumented, unposted_rows
+
+_FATES = by_equality(
+    select(unposted_rows.c.fate, func.count()).group_by(unposted_rows.c.fate),
+    id=unposted_rows.c.acceptance_id,
+)
 
 
 def _replace(connection: Connection, table: Table, scope: str, span: Span, rows: Iterable[Any]) -> None:
@@ -39,8 +44,7 @@ def moved_by_day(connection: Connection, scope: str) -> dict[date, int]:
 
 
 def fates(connection: Connection, acceptance_id: int) -> dict[Fate, int]:
-    found = select(unposted_rows.c.fate, func.count()).where(unposted_rows.c.acceptance_id == acceptance_id)
-    return {fate: count for fate, count in connection.execute(found.group_by(unposted_rows.c.fate))}  # noqa: C416
+    return {row[0]: row[1] for row in connection.execute(_FATES, {"id": acceptance_id})}
 
 
 def first_twin(connection: Connection, acceptance_id: int) -> tuple[int, int] | None:

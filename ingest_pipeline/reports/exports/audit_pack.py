@@ -123,7 +123,7 @@ def _checked(
     connection: Connection, packed: dict[str, Document]
 ) -> Iterator[tuple[Document, str, str, str, list[str]]]:
     for document in sorted(packed.values(), key=lambda each: each.stored_path):
-        found = summaries(connection, batches.current(connection, sha256=document.sha256))
+        found = summaries(connection, batches.in_file(connection, document.sha256))
         for batch in found:
             status = (
                 "superseded"
