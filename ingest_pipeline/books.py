@@ -116,12 +116,14 @@ class Books:
         period: str | None = None,
         progress: Progress | None = None,
         password: Password = None,
+        inbox: bool = True,
     ) -> RunSummary:
         """Take in these files and the inbox, then work through the documents that touch `period`."""
         workspace, span = self._workspace, self._span(period)
         deliveries = document_index.at_paths(workspace, map(Path, paths), account)
         progress, keyring = progress or silent, Keyring(password)
-        arrivals = self._take_in(deliveries + document_index.in_inbox(workspace), progress, keyring)
+        deliveries += document_index.in_inbox(workspace) if inbox else []
+        arrivals = self._take_in(deliveries, progress, keyring)
         return self._work_through(arrivals, span, progress, keyring)
 
     def _take_in(
@@ -380,9 +382,9 @@ class Books:
         with self._workspace.database.read() as connection:
             return viewing.account_lines(connection, account, before_id, limit)
 
-    def spot(self, sha256: str, part: int, place: Place) -> Spot:
+    def spot(self, sha256: str, part: int, place: Place, line: int | None = None) -> Spot:
         with self._workspace.database.read() as connection:
-            return viewing.spot(self._workspace, connection, sha256, part, place)
+            return viewing.spot(self._workspace, connection, sha256, part, place, line)
 
     def picture(self, sha256: str, page: int) -> Picture:
         with self._workspace.database.read() as connection:

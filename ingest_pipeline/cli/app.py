@@ -15,6 +15,7 @@ from ingest_pipeline.cli import (
     closing,
     exports,
     extract,
+    paperless,
     queries,
     reports,
     run,
@@ -64,6 +65,7 @@ reports.report.command()(settlements.settlements)
 app.add_typer(reports.report, name="report")
 app.add_typer(exports.export, name="export")
 app.add_typer(trial_balances.tb, name="tb")
+app.add_typer(paperless.paperless, name="paperless")
 
 
 def _show_version(asked: bool) -> None:

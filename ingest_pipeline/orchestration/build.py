@@ -5,6 +5,7 @@ from pathlib import Path
 import dagster as dg
 
 from ingest_pipeline.orchestration.assets import stage_assets
+from ingest_pipeline.orchestration.paperless import paperless_sensors
 from ingest_pipeline.orchestration.partitions import monthly_partitions
 from ingest_pipeline.orchestration.schedules import daily_verify
 from ingest_pipeline.orchestration.sensors import inbox_sensor
@@ -24,7 +25,7 @@ def build_definitions(folder: Path) -> dg.Definitions:
     return dg.Definitions(
         assets=assets,
         jobs=[job],
-        sensors=[inbox_sensor(folder, job.name, months)],
+        sensors=[inbox_sensor(folder, job.name, months), *paperless_sensors(folder)],
         schedules=[daily_verify(folder)],
         # The stages are a chain, so a process for each would add start-up time and nothing else.
         executor=dg.in_process_executor,

@@ -15,7 +15,7 @@ BUDGET_SECONDS = 20.0
 FILES_AT_A_TIME = 5
 
 _PARTITION_TAG = "dagster/partition"
-_UNDER_WAY = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+UNDER_WAY = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 
 def inbox_sensor(
@@ -28,7 +28,7 @@ def inbox_sensor(
         if is_unstarted(folder) and not has_arrivals(folder):
             return dg.SensorResult(skip_reason="No books yet. Drop a file in documents/inbox to start them.")
         # Asked first, so that a run which ends during this tick is not taken for one that left work undone.
-        under_way = context.instance.get_runs(dg.RunsFilter(job_name=job_name, statuses=_UNDER_WAY))
+        under_way = context.instance.get_runs(dg.RunsFilter(job_name=job_name, statuses=UNDER_WAY))
         with open_books(folder) as books:
             stuck = _take_inbox(books)
             waiting = books.months_waiting()

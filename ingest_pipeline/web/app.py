@@ -1,17 +1,20 @@
 """The server."""
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from types import FrameType
 from typing import Annotated
 
 import structlog
 import uvicorn
 from fastapi import Depends, FastAPI, Form, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -19,11 +22,12 @@ from fastapi.staticfiles import StaticFiles
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.sessions import NoSuchSession
-from ingest_pipeline.web import api, ledger_pages, review_pages
+from ingest_pipeline.web import api, ledger_pages, review_pages, webhook
 from ingest_pipeline.web.access import Access
 from ingest_pipeline.web.gateway import Gateway
 from ingest_pipeline.web.parsing import Parsers
 from ingest_pipeline.web.rendering import page, sign_in_page, wants_page
+from ingest_pipeline.web.shelf import Shelf
 
 
 def _number(variable: str, default: int, most: int) -> int:
@@ -41,6 +45,7 @@ def create_app(folder: Path, access: Access) -> FastAPI:
         parsers.start()
         yield
         parsers.stop()
+        app.state.shelf.close()
 
     # The interactive documentation loads its script from elsewhere, so only the schema is served.
     app = FastAPI(
@@ -51,14 +56,17 @@ def create_app(folder: Path, access: Access) -> FastAPI:
         redoc_url=None,
     )
     app.state.folder, app.state.parsers, app.state.access = folder, parsers, access
+    app.state.shelf = Shelf(folder)
     app.state.most_bytes = _number("MAX_UPLOAD_MB", 10, 1000) * 2**20
     app.add_middleware(Gateway, access=access, most_bytes=app.state.most_bytes)
     app.add_exception_handler(Refused, _refused)
+    app.add_exception_handler(RequestValidationError, _malformed)
     app.get("/health")(health)
     app.get("/sign-in", include_in_schema=False)(_sign_in_by_link)
     app.post("/sign-in", include_in_schema=False)(_sign_in)
     # The gateway checks the token. This only tells the schema about it.
     app.include_router(api.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    app.include_router(webhook.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     for pages in (review_pages, ledger_pages):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
@@ -89,6 +97,20 @@ def _refused(request: Request, refusal: Exception) -> Response:
     return JSONResponse({"detail": str(refusal)}, status)
 
 
+def _malformed(request: Request, error: Exception) -> Response:
+    """Says what is wrong without sending the request back, which may not even be text."""
+    assert isinstance(error, RequestValidationError)
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:5])
+    return _refused(request, BadInput(" ".join(faults)))
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        assert isinstance(self.config.app, FastAPI)
+        self.config.app.state.parsers.expect_stop()
+        super().handle_exit(sig, frame)
+
+
 def serve(folder: Path, host: str, port: int) -> None:
     with Books(folder) as books:
         folder = books.folder
@@ -104,7 +126,7 @@ def serve(folder: Path, host: str, port: int) -> None:
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
     )
     config = uvicorn.Config(
-        app, host, port, access_log=False, log_level="critical", timeout_graceful_shutdown=5
+        app, host, port, ws="none", access_log=False, log_level="critical", timeout_graceful_shutdown=5
     )
     try:
         listening = socket.create_server(
@@ -118,5 +140,6 @@ def serve(folder: Path, host: str, port: int) -> None:
         if access.is_made_up
         else f"The review desk is at {address}"
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a request to stop, like Ctrl-C
     print(link, flush=True)
-    uvicorn.Server(config).run([listening])
+    _Server(config).run([listening])

@@ -1,0 +1,1 @@
+"""Other systems that documents come from. Each is a shell over `Books`."""
