@@ -1,7 +1,9 @@
 """`Books.imports`: uploads that are previewed before they are posted."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO
 
 from ingest_pipeline.model.sessions import Preview, Resolution, Session, SessionStatus
@@ -11,7 +13,28 @@ from ingest_pipeline.stages.answers import Answering
 from ingest_pipeline.storage import sessions
 from ingest_pipeline.storage.workspace import Workspace
 
-_AWAITING = (SessionStatus.PREVIEW, SessionStatus.FAILED)
+
+class _Turns:
+    """One at a time, and for at most half the time.
+
+    A preview holds the write lock, which SQLite gives out in no order. Clients that ask for previews
+    without a pause would otherwise keep it from the queue.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._next_at = threading.Lock(), 0.0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._lock:
+            time.sleep(max(0, self._next_at - time.monotonic()))
+            started = time.monotonic()
+            yield
+            self._next_at = time.monotonic() + min(time.monotonic() - started, _LONGEST_PAUSE_SECONDS)
+
+
+_LONGEST_PAUSE_SECONDS = 1
+_REHEARSALS = _Turns()
 
 
 class Imports:
@@ -48,14 +71,14 @@ class Imports:
 
     def preview(self, session_id: str) -> Preview:
         settings, database = self._workspace.settings, self._workspace.database
-        is_awaiting = self.get(session_id).status in _AWAITING
-        with database.rehearsal() if is_awaiting else database.read() as connection:
+        with database.read() as connection:
             session = sessions.get(connection, session_id)
-            is_trial = is_awaiting and session.status in _AWAITING and not session.is_released
-            conflicts = importing.release(connection, settings, session) if is_trial else []
-            return preview(
-                connection, settings.company.currency, session, [conflict for conflict, _ in conflicts]
-            )
+            if not session.awaits_commit:
+                return preview(connection, settings.company.currency, session, [])
+        with _REHEARSALS.turn(), database.rehearsal() as connection:
+            session = sessions.get(connection, session_id)
+            found = importing.release(connection, settings, session) if session.awaits_commit else []
+            return preview(connection, settings.company.currency, session, [each for each, _ in found])
 
     def commit(
         self, session_id: str, resolutions: Mapping[str, Resolution] | None = None, *, who: str | None = None

@@ -32,6 +32,15 @@ class Session:
     created_at: str
     is_released: bool = False  # its document may be posted
 
+    @property
+    def is_queued(self) -> bool:
+        return self.status in (SessionStatus.PENDING, SessionStatus.PROCESSING)
+
+    @property
+    def awaits_commit(self) -> bool:
+        """A file that could not be read can still be typed in, or set aside."""
+        return self.status in (SessionStatus.PREVIEW, SessionStatus.FAILED) and not self.is_released
+
 
 @dataclass(frozen=True, kw_only=True)
 class PreviewRow:
@@ -47,7 +56,7 @@ class PreviewRow:
 class Conflict:
     id: str
     message: str
-    is_certain: bool  # a proved repeat, which is marked as a duplicate unless it is skipped
+    is_certain: bool  # a proved repeat, which needs no resolution and is never posted twice
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,8 @@ from ingest_pipeline.storage.database import Connection
 
 
 def preview(connection: Connection, currency: str, session: Session, conflicts: list[Conflict]) -> Preview:
+    if session.is_queued:  # clients poll for this, and half a reading would mislead them
+        return Preview(session=session, verdict=None, documents=[], rows=[], queries=[], conflicts=[])
     listed = batches.in_file(connection, session.sha256)
     found = summaries(connection, listed)
     statuses = {batch.status for batch in found}

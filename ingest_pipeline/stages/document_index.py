@@ -30,6 +30,7 @@ from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.files import files_below, sha256_of
 from ingest_pipeline.storage.paths import Label, derive_path
 from ingest_pipeline.storage.workspace import Workspace
+from ingest_pipeline.validation.contract import checkers
 
 _GROUP_FILES, _GROUP_BYTES = 200, 5_000_000
 
@@ -113,7 +114,7 @@ def run(
                 for at, sent in enumerate(deliveries)
             ]
         files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
-        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given, list)))
+        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given, checkers if files else tuple)))
         for group in _groups(copies):
             read: list[tuple[_Copy, list[Extraction]]] = []
             for copy in (copy for copy in group if isinstance(copy, _Copy)):
@@ -221,7 +222,7 @@ def _store(
         _index(connection, document, found, copy.hints or Hints())
     elif delivery.label.account not in (None, document.account):
         _relabel(connection, document, delivery.label.account)
-    if not is_new and (was_lost or (not delivery.name and _take_over_from_session(connection, sha256))):
+    if (not delivery.name and _take_over_from_session(connection, sha256)) or was_lost:
         batches.reopen(connection, batches.in_file(connection, sha256))
     return Arrival(delivery.filename, document, is_new)
 

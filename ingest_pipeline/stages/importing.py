@@ -6,6 +6,7 @@ A preview is the commit itself, rolled back, so that the two can never disagree.
 from collections.abc import Iterator, Mapping
 
 from ingest_pipeline.model.errors import BadInput, Refused
+from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.sessions import Conflict, Resolution, Session, SessionStatus
 from ingest_pipeline.settings import Settings
@@ -49,25 +50,47 @@ def _repeats(connection: Connection, session: Session) -> Iterator[Conflict]:
 
 def commit(answering: Answering, session_id: str, resolutions: Mapping[str, Resolution]) -> Session:
     connection, session = answering.connection, sessions.get(answering.connection, session_id)
-    if session.status is SessionStatus.COMPLETED:
+    if session.is_released:
         return session
-    if session.status not in (SessionStatus.PREVIEW, SessionStatus.FAILED):
+    if not session.awaits_commit:
         raise Refused(f"This import is {session.status}, so it cannot be committed.")
     conflicts = {
         conflict.id: question for conflict, question in release(connection, answering.settings, session)
     }
-    if held := [b for b in batches.in_file(connection, session.sha256) if b.state not in batches.SETTLED]:
-        raise Refused(f"{session.filename} is {held[0].state}. Settle its queries first: no resolution can.")
+    _require_settled(connection, session)
     if unknown := resolutions.keys() - conflicts.keys():
         raise BadInput(f"{min(unknown)!r} is not a conflict of this import. Fetch its preview again.")
     for conflict_id, question in conflicts.items():
         resolution = resolutions.get(conflict_id)
         if question and resolution:
-            answering.query(question, _ANSWERS[question.code][resolution])
+            _resolve(answering, session, question, resolution)
         elif question:
             raise Refused(
                 f"Resolve {conflict_id} as skip, force_import or mark_duplicate: {question.message}"
             )
         elif resolution == "force_import":
             raise Refused(f"{conflict_id} is proved to repeat what is posted, and cannot be posted twice.")
+    if resolutions:  # in the same transaction, so that a crash cannot leave them unposted
+        validated_rows.judge_again(connection, answering.settings, session.sha256)
+        posted_journal.post(connection, answering.settings)
     return sessions.get(connection, session.id)
+
+
+def _require_settled(connection: Connection, session: Session) -> None:
+    states = {batch.state for batch in batches.in_file(connection, session.sha256)}
+    if held := states & {Status.REVIEW.value, Status.BLOCKED.value}:
+        raise Refused(f"{session.filename} is {min(held)}. Settle its queries first: no resolution can.")
+    if not states or not states <= set(batches.SETTLED):
+        raise Refused(f"{session.filename} has to be read again. Reprocess it, and check its preview.")
+
+
+def _resolve(answering: Answering, session: Session, question: Question, resolution: Resolution) -> None:
+    answer = _ANSWERS[question.code][resolution]
+    if answer != "set-aside":
+        return answering.query(question, answer)
+    # The query is about whichever of the pair arrived later, and that may be the one already posted.
+    pair = question.subjects[0].split("=")
+    for batch in batches.in_file(answering.connection, session.sha256):
+        if batch.id == question.batch_id or batch.subject in pair:
+            answering.document(batch, answer)
+    return None

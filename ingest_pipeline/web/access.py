@@ -6,7 +6,6 @@ import os
 import secrets
 from dataclasses import dataclass, field
 from typing import Self
-from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
@@ -26,8 +25,9 @@ class Access:
 
     @classmethod
     def from_environment(cls) -> Self:
-        given = os.environ.get("INGEST_API_TOKEN")
-        return cls(given or secrets.token_urlsafe(24), os.environ.get("WEBHOOK_BEARER_TOKEN"), not given)
+        given = os.environ.get("INGEST_API_TOKEN", "").strip()
+        for_webhook = os.environ.get("WEBHOOK_BEARER_TOKEN", "").strip()
+        return cls(given or secrets.token_urlsafe(24), for_webhook or None, not given)
 
     @property
     def cookie(self) -> tuple[str, str]:
@@ -63,4 +63,4 @@ def _is_from_our_page(request: HTTPConnection) -> bool:
     if site := request.headers.get("sec-fetch-site"):
         return site == "same-origin"
     origin = request.headers.get("origin") or request.headers.get("referer") or ""
-    return bool(origin) and urlsplit(origin).netloc == request.headers.get("host")
+    return origin.split("/")[2:3] == [request.headers.get("host")]

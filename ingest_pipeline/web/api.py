@@ -47,7 +47,7 @@ def upload(
     if (file.size or 0) > request.app.state.most_bytes:
         raise too_large(request.app.state.most_bytes)
     session, is_new = books.imports.receive(file.file, file.filename or "", account or None)
-    request.app.state.parsers.wake()
+    request.app.state.parsers.wake(session)
     log.info("received", session=session.id, bytes=file.size, duplicate=not is_new)
     return Received(id=session.id, status=session.status, sha256=session.sha256, duplicate=not is_new)
 
@@ -81,7 +81,7 @@ def import_commit(books: OpenBooks, id: str, body: Commit | None = None) -> Sess
 def reprocess(request: Request, books: OpenBooks, id: str) -> Session:
     """Read the stored file again."""
     queued = books.imports.reprocess(id)
-    request.app.state.parsers.wake()
+    request.app.state.parsers.wake(queued)
     return queued
 
 

@@ -1,5 +1,6 @@
 """The server."""
 
+import logging
 import os
 import signal
 import socket
@@ -116,6 +117,7 @@ def serve(folder: Path, host: str, port: int) -> None:
         folder = books.folder
     access = Access.from_environment()
     app = create_app(folder, access)
+    logging.disable(logging.ERROR)  # libraries' own lines are not JSON, and can quote a request
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,

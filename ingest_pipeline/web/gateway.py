@@ -42,7 +42,7 @@ class Gateway:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        request, started, status = Request(scope), time.perf_counter(), 500
+        request, started, status = Request(scope), time.perf_counter(), None
         given = request.headers.get("x-request-id", "")
         parent = _TRACEPARENT.fullmatch(request.headers.get("traceparent", ""))
         ids = {
@@ -63,7 +63,8 @@ class Gateway:
                 await (self._refusal(request) or self._app)(scope, self._limited(receive), with_headers)
             except Exception as error:  # its text could quote a document, so only its type is logged
                 log.error("fault", error=type(error).__name__)
-                await JSONResponse({"detail": "The server failed."}, 500)(scope, receive, with_headers)
+                if status is None:
+                    await JSONResponse({"detail": "The server failed."}, 500)(scope, receive, with_headers)
             # The route's pattern, because a path or query string can hold a token or a name.
             route = getattr(scope.get("route"), "path", None)
             took = round((time.perf_counter() - started) * 1000)

@@ -6,11 +6,12 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from ingest_pipeline.books import Books
+from ingest_pipeline.web.shelf import Shelf
 
 
 def _open_books(request: Request) -> Iterator[Books]:
-    """Opened for each request, so that an edit to the settings counts at once."""
-    with Books(request.app.state.folder) as books:
+    shelf: Shelf = request.app.state.shelf
+    with shelf.borrowed() as books:
         yield books
 
 

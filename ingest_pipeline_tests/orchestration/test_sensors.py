@@ -120,3 +120,16 @@ def test_lost_settings_or_a_wrong_folder_never_start_new_books(folder, tick, dro
         shutil.rmtree(folder / "documents")
     with pytest.raises(dg.Failure, match=r"holds no ingest\.toml"):
         tick()
+
+
+def test_an_upload_waits_for_its_commit_whatever_the_sensor_starts(folder, defs, instance, tick, drop):
+    with Books(folder) as books:
+        with drop("2025-06").open("rb") as content:
+            session, _ = books.imports.receive(content, "export.csv", "current")
+        [request] = tick().run_requests
+        job = defs.resolve_job_def("process_month")
+        assert job.execute_in_process(instance=instance, partition_key="2025-06", tags=request.tags).success
+        books.imports.process(books.imports.claim().id)
+        assert (tick().skip_message, books.balances()) == ("Nothing is waiting.", [])
+        books.imports.commit(session.id)
+        assert {found.account: found.amount_minor for found in books.balances()}["current"] == 118025
