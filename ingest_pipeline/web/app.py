@@ -21,6 +21,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from ingest_pipeline.books import Books
+from ingest_pipeline.connectors.paperless import config as paperless
 from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.sessions import NoSuchSession
 from ingest_pipeline.web import api, ledger_pages, review_pages, webhook
@@ -115,6 +116,8 @@ class _Server(uvicorn.Server):
 def serve(folder: Path, host: str, port: int) -> None:
     with Books(folder) as books:
         folder = books.folder
+    if paperless.is_configured():
+        paperless.from_environment()  # refused here, it is explained; as the server starts, it would not be
     access = Access.from_environment()
     app = create_app(folder, access)
     logging.disable(logging.ERROR)  # libraries' own lines are not JSON, and can quote a request
