@@ -29,7 +29,9 @@ class Spot:
     place: Place
     is_paged: bool
     fields: dict[str, str]  # that a person may set, as they would type them
-    rows: list[Row]  # of a statement, around the place
+    rows: list[Row]  # of a statement: those that could be at fault, and their neighbours
+    row: Row | None  # the one at the place
+    first_line: int | None  # of the statement's first row
     lines: list[tuple[int, list[str]]]  # of a file that has no pages, around the place
 
 

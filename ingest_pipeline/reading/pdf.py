@@ -66,7 +66,9 @@ def drawn(source: Source, number: int) -> tuple[Page | None, tuple[int, "Image",
             return None, _picture(document, number), count
         with _drawing(document, number) as drawing:
             scale = _SHOWN_PIXELS / max(drawing.page.get_size())
-            bitmap = drawing.page.render(scale)
+            bitmap = drawing.page.render(
+                scale, (90 * drawing.quarter_turns - drawing.page.get_rotation()) % 360
+            )
             image = bitmap.to_pil().convert("RGB")
             bitmap.close()
         return page, (number, image, 72 * scale), count
@@ -74,7 +76,7 @@ def drawn(source: Source, number: int) -> tuple[Page | None, tuple[int, "Image",
 
 def _shared_out(source: Source, numbers: range) -> Iterator[Page | None]:
     runs = (numbers[start : start + _PAGES_A_CALL] for start in range(0, len(numbers), _PAGES_A_CALL))
-    calls = (pool.Call(partial(_texts, source, run), limits.READING_SECONDS) for run in runs)
+    calls = [pool.Call(partial(_texts, source, run), limits.READING_SECONDS) for run in runs]
     for found in pool.in_order(calls):
         if isinstance(found, Unreadable):
             raise found

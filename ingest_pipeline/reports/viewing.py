@@ -11,7 +11,7 @@ from ingest_pipeline.extraction.files import grids_in
 from ingest_pipeline.model.closing import EntryLine
 from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import BY_MODEL, Extraction
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import Span, month_of, month_span, today
 from ingest_pipeline.model.query import Place
@@ -29,6 +29,7 @@ from ingest_pipeline.storage.workspace import Workspace
 
 _MONTHS = 12
 _AROUND = 8
+_MOST_ROWS = 200
 _PAGED = ("pdf-text", "pdf-ocr", "pdf", "image", "facturx")
 
 
@@ -76,13 +77,19 @@ def account_lines(connection: Connection, account: str, before_id: int | None, l
     return [EntryLine(entry_ref(entry_id), *rest) for entry_id, *rest in found]
 
 
-def spot(workspace: Workspace, connection: Connection, sha256: str, part: int, place: Place) -> Spot:
+def spot(
+    workspace: Workspace, connection: Connection, sha256: str, part: int, place: Place, line: int | None
+) -> Spot:
+    """`line` picks a row of a statement other than the one at `place`."""
     document = documents.get(connection, sha256)
     batch = next(
         (each for each in batches.current(connection, sha256=document.sha256) if each.part == part), None
     )
     found = batches.load(connection, batch.id, batch.reading_sha256) if batch else Extraction(route="none")
-    is_paged, lines = found.route in _PAGED, []
+    rows = _suspects(found.rows, place.line, line) if isinstance(found, Statement) else []
+    row = next((row for row in rows if row.line == (line or place.line)), None)
+    place = row.place if row and line else place
+    is_paged, lines = found.route.removesuffix(BY_MODEL) in _PAGED, []
     if not is_paged:
         with suppress(Unreadable, OSError):
             lines = list(_lines_around(Source(workspace.store.root / document.stored_path), place.line or 1))
@@ -92,7 +99,9 @@ def spot(workspace: Workspace, connection: Connection, sha256: str, part: int, p
         place=place,
         is_paged=is_paged,
         fields={name: _as_typed(found, field) for name, field in amendable(found).items()},
-        rows=_rows_around(found, place.line) if isinstance(found, Statement) and place.line else [],
+        rows=rows,
+        row=row,
+        first_line=found.rows[0].line if isinstance(found, Statement) and rows else None,
         lines=lines,
     )
 
@@ -104,9 +113,16 @@ def _as_typed(found: Extraction, field: str) -> str:
     return "" if value is None else str(value)
 
 
-def _rows_around(statement: Statement, line: int) -> list[Row]:
-    position = statement.rows.table["line"].index(line).as_py()
-    return list(Rows(statement.rows.table.slice(max(position - 2, 0), 5))) if position >= 0 else []
+def _suspects(rows: Rows, queried: int | None, picked: int | None) -> list[Row]:
+    """Every row since the last printed balance. Where no row is queried, any of them may be at fault."""
+    position: int = rows.table["line"].index(queried or picked or -1).as_py()
+    if not queried or position < 0:
+        return list(Rows(rows.table.slice(max(position - _MOST_ROWS // 2, 0), _MOST_ROWS)))
+    first = max(position - _MOST_ROWS, 0)
+    near, at = list(Rows(rows.table.slice(first, position - first + 3))), position - first
+    has_balances = any(row.balance_minor is not None for row in near)
+    last_balance = max((i for i in range(at) if near[i].balance_minor is not None), default=0)
+    return near[max(min(at - 2, last_balance if has_balances else at), 0) :]
 
 
 def _lines_around(source: Source, line: int) -> Iterator[Line]:

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, Response
 from ingest_pipeline.model.closing import VAT_BOXES
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.period import month_span
+from ingest_pipeline.model.period import month_span, spell
 from ingest_pipeline.web import sources
 from ingest_pipeline.web.rendering import page
 from ingest_pipeline.web.shared import OpenBooks
@@ -56,8 +56,17 @@ def vat(
         return page("vat.html", company, found=found, names=VAT_BOXES, period=period, gaps=gaps)
     lines, end = found.lines[box], skip + _PAGE_ROWS
     more = f"?{period}&box={box}&skip={end}" if end < len(lines) else None
-    title, note = f"Box {box}: {VAT_BOXES[box]}", f"{first} to {last}."
-    return page("lines.html", company, title=title, note=note, lines=lines[skip:end], more=more, tab="vat")
+    title, note = f"Box {box}: {VAT_BOXES[box]}", f"{spell(first)} to {spell(last)}"
+    return page(
+        "lines.html",
+        company,
+        title=title,
+        note=note,
+        lines=lines[skip:end],
+        more=more,
+        total=found.boxes[box],
+        tab="vat",
+    )
 
 
 @router.get("/entries/{ref}")
@@ -66,7 +75,9 @@ def entry(
 ) -> Response:
     found = books.trace(ref)
     chosen = found.evidence[evidence] if 0 <= evidence < len(found.evidence) else None
-    shown = chosen and sources.show(books, chosen.document.sha256, chosen.part, chosen.place, number)
+    shown = chosen and sources.show(
+        books, books.spot(chosen.document.sha256, chosen.part, chosen.place), number
+    )
     return page("entry.html", books.settings.company, entry=found, chosen=evidence, shown=shown)
 
 

@@ -1,5 +1,6 @@
 """Pages. Every value is escaped, and no page loads anything from elsewhere."""
 
+import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,6 +9,30 @@ from starlette.responses import HTMLResponse
 
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import month_span, spell
+
+_CHECKS = {
+    "V1": "Running balance",
+    "V2": "Totals",
+    "V3": "Pages",
+    "V4": "Dates",
+    "V5": "Signs",
+    "V6": "VAT",
+    "V7": "No repeats",
+    "V8": "Currency",
+}
+_TITLES = {
+    "balance-break": "A balance does not follow",
+    "total-in": "The total paid in differs",
+    "total-out": "The total paid out differs",
+    "closing-balance": "The closing balance differs",
+    "which-document": "Which document does this pay?",
+}
+
+
+def _words(code: str) -> str:
+    spaced = re.sub("[-_]", " ", code).capitalize()
+    return _TITLES.get(code) or re.sub(r"(?i)\b(vat|ni|paye|rsu)\b", lambda found: found[0].upper(), spaced)
+
 
 _templates = Environment(
     loader=PackageLoader(__package__),
@@ -19,7 +44,10 @@ _templates = Environment(
 _templates.filters |= {
     "day": lambda day: spell(day) if day else "",
     "month": lambda month: f"{month_span(month).start:%b %y}",
-    "words": lambda code: str(code).replace("-", " ").replace("_", " ").capitalize(),
+    "words": _words,
+    "check": _CHECKS.get,
+    # The desk has a field for the password.
+    "for_desk": lambda message: message.replace(" Send it again with --password.", ""),
 }
 
 

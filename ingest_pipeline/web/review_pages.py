@@ -3,10 +3,10 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Request
+from fastapi import APIRouter, Form, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse, Response
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import BadInput, Refused
@@ -14,12 +14,13 @@ from ingest_pipeline.model.results import Amendment, Answer, Correction, OpenQue
 from ingest_pipeline.model.sessions import Resolution, SessionStatus
 from ingest_pipeline.web.rendering import page
 from ingest_pipeline.web.shared import OpenBooks
-from ingest_pipeline.web.sources import show
+from ingest_pipeline.web.sources import figure_in_doubt, show
 
 router = APIRouter()
 
 _LISTED = 50
 _UNFINISHED = (SessionStatus.PENDING, SessionStatus.PROCESSING, SessionStatus.PREVIEW, SessionStatus.FAILED)
+Line = Annotated[int | None, Query(ge=1, lt=2**31)]
 
 
 class Reply(BaseModel, extra="allow"):
@@ -29,6 +30,7 @@ class Reply(BaseModel, extra="allow"):
     answer: str = ""
     rule: str = ""
     line: int = 0
+    shown: int = Field(0, ge=0, lt=2**31)  # the row that the page had open
     password: str = ""
     why: str = ""
     who: str = ""
@@ -43,6 +45,10 @@ class Reply(BaseModel, extra="allow"):
             if typed[f"set_{n}"] != ("" if is_new_row else typed.get(f"was_{n}", ""))
         }
 
+    def typed(self) -> dict[str, str]:
+        """What to put back in the form after a refusal."""
+        return {"action": self.action, "answer": self.answer, "why": self.why, **self.changed()}
+
     def decision(self) -> Answer:
         if self.action == "answer":
             return self.answer.strip()
@@ -51,6 +57,8 @@ class Reply(BaseModel, extra="allow"):
             if not changed:
                 raise BadInput("Change a field first.")
             return Amendment(changed)
+        if not changed and self.action != "remove":
+            raise BadInput("Change what was read wrongly first.")
         try:
             day = date.fromisoformat(changed["date"]) if "date" in changed else None
         except ValueError:
@@ -66,27 +74,41 @@ def front(books: OpenBooks, until: str | None = None) -> Response:
         books.settings.company,
         overview=books.overview(until),
         chart=books.settings.chart,
-        queries=books.queries(),
+        queries=_in_order(books.queries()),
         sessions=books.imports.listed(*_UNFINISHED)[::-1][:_LISTED],
         most=_LISTED,
     )
 
 
-def _query_page(books: Books, query_id: str, number: int | None, problem: str = "") -> Response:
-    queries = books.queries()
+def _in_order(queries: list[OpenQuery]) -> list[OpenQuery]:
+    """A document's queries stay together, a row's first: mending the row often settles the totals."""
+    first: dict[str, int] = {}
+    return sorted(queries, key=lambda q: (first.setdefault(q.sha256 or q.id, len(first)), not q.place.line))
+
+
+def _query_page(
+    books: Books,
+    query_id: str,
+    number: int | None,
+    line: int | None,
+    problem: str = "",
+    given: Reply | None = None,
+) -> Response:
+    queries = _in_order(books.queries())
     at = next((at for at, query in enumerate(queries) if query.id == query_id), None)
     if at is None:
         return RedirectResponse("/", 303)
     query = queries[at]
-    shown = query.sha256 and show(
-        books, query.sha256, query.part, query.place, number, of_balance="balance" in query.code
-    )
+    spot = books.spot(query.sha256, query.part, query.place, line) if query.sha256 else None
+    figure = figure_in_doubt(query, spot) if spot else ""
     return page(
         "query.html",
         books.settings.company,
         422 if problem else 200,
         query=query,
-        shown=shown,
+        shown=spot and show(books, spot, number, figure),
+        figure=figure,
+        typed=given.typed() if given else {},
         position=(at + 1, len(queries)),
         previous=queries[at - 1],
         following=queries[(at + 1) % len(queries)],
@@ -98,24 +120,24 @@ def _query_page(books: Books, query_id: str, number: int | None, problem: str = 
 
 
 @router.get("/queries/{query_id}")
-def query(books: OpenBooks, query_id: str, page: int | None = None) -> Response:
-    return _query_page(books, query_id, page)
+def query(books: OpenBooks, query_id: str, page: int | None = None, line: Line = None) -> Response:
+    return _query_page(books, query_id, page, line)
 
 
 @router.post("/queries/{query_id}")
 def reply(books: OpenBooks, query_id: str, given: Annotated[Reply, Form()]) -> Response:
-    before = books.queries()
+    before = _in_order(books.queries())
     at = next((at for at, query in enumerate(before) if query.id == query_id), None)
     if at is None:
         return RedirectResponse("/", 303)
     try:
         who, password = given.who or None, given.password or None
         after = books.resolve(query_id, given.decision(), why=given.why, who=who, password=password).queries
-        if given.rule.strip():
-            after = books.add_rule(given.rule.strip(), given.answer.strip().rpartition(":")[2]).queries
     except Refused as refusal:
-        return _query_page(books, query_id, None, str(refusal))
-    return RedirectResponse(_next_stop(books, before[at], before[at + 1 :], after), 303)
+        return _query_page(books, query_id, None, given.shown or None, str(refusal), given)
+    if given.rule.strip():
+        after = books.add_rule(given.rule.strip(), given.answer.strip().rpartition(":")[2]).queries
+    return RedirectResponse(_next_stop(books, before[at], before[at + 1 :], _in_order(after)), 303)
 
 
 def _next_stop(books: Books, answered: OpenQuery, later: list[OpenQuery], still_open: list[OpenQuery]) -> str:

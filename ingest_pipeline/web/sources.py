@@ -7,8 +7,18 @@ from pathlib import Path
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.query import Box, Place
+from ingest_pipeline.model.query import Box
+from ingest_pipeline.model.results import OpenQuery
+from ingest_pipeline.model.statement import Row
 from ingest_pipeline.model.viewing import Picture, Spot
+
+# The stated figures that each of these queries may be about.
+_STATED = {
+    "total-in": ("total_in",),
+    "total-out": ("total_out",),
+    "closing-balance": ("closing",),
+    "does-not-add-up": ("closing", "gross"),
+}
 
 
 @dataclass(frozen=True)
@@ -16,7 +26,7 @@ class Shown:
     spot: Spot
     page: int
     picture: Picture | None = None
-    cell: Box | None = None  # the one figure, inside the place's box
+    cells: tuple[Box, ...] = ()  # where the figure itself is printed
     problem: str = ""
 
 
@@ -26,28 +36,57 @@ def picture(folder: Path, sha256: str, page: int) -> Picture:
         return books.picture(sha256, page)
 
 
-def show(
-    books: Books, sha256: str, part: int, place: Place, page: int | None, *, of_balance: bool = False
-) -> Shown:
-    spot, number = books.spot(sha256, part, place), page or place.page or 1
+def figure_in_doubt(query: OpenQuery, spot: Spot) -> str:
+    """The name of the likeliest culprit, if there is one."""
+    if not spot.row:
+        names = (*_STATED.get(query.code, ()), *query.fields)
+        return next((name for name in names if name in spot.fields), "")
+    if "date" in query.code:
+        return "date"
+    is_about_balance = "balance" in query.code and spot.row.line == query.place.line
+    return "balance" if is_about_balance and not _is_amount_at_fault(spot.rows, spot.row) else "amount"
+
+
+def _is_amount_at_fault(rows: list[Row], row: Row) -> bool:
+    """It is the only amount since the last balance, and the next row vouches for its own balance."""
+    at = rows.index(row)
+    if not 0 < at < len(rows) - 1 or rows[at - 1].balance_minor is None:
+        return False
+    return rows[at + 1].balance_minor == (row.balance_minor or 0) + (rows[at + 1].amount_minor or 0)
+
+
+def show(books: Books, spot: Spot, page: int | None, figure: str = "amount") -> Shown:
+    """`figure` names what to outline: a row's amount or balance, or one of the document's fields."""
+    number = page or spot.place.page or 1
     if not spot.is_paged:
         return Shown(spot, number)
     try:
-        found = picture(books.folder, sha256, number)
+        shown = _on_page(books, spot, number, figure)
+        is_astray = figure in spot.fields and not (page or spot.place.page or shown.cells)
+        if is_astray and shown.picture:  # a total that is not on the first page is usually on the last
+            last = _on_page(books, spot, shown.picture.pages, figure)
+            return last if last.cells else shown
     except BadInput as refusal:
         return Shown(spot, number, problem=str(refusal))
-    row = next((row for row in spot.rows if row.line == place.line), None)
-    figure = row and (row.balance_minor if of_balance else row.amount_minor)
-    return Shown(
-        spot, number, found, _cell(found, place, figure, last=of_balance) if figure is not None else None
-    )
+    return shown
 
 
-def _cell(found: Picture, place: Place, figure: int, *, last: bool) -> Box | None:
-    digits = str(abs(figure)).lstrip("0")
+def _on_page(books: Books, spot: Spot, number: int, figure: str) -> Shown:
+    found = picture(books.folder, spot.document.sha256, number)
+    if spot.row:
+        wanted = str({"balance": spot.row.balance_minor, "amount": spot.row.amount_minor}.get(figure))
+    else:
+        wanted = spot.fields.get(figure, "")
     boxes = sorted(
         word.box
         for word in found.words
-        if place.holds(place.page or 0, word.box) and re.sub(r"\D", "", word.text).lstrip("0") == digits
+        if (not spot.place.box or spot.place.holds(number, word.box))
+        and _digits(word.text) == _digits(wanted) != ""
     )
-    return boxes[-1 if last else 0] if boxes else None
+    if spot.row:  # an amount can equal the balance beside it
+        boxes = boxes[-1:] if figure == "balance" else boxes[:1]
+    return Shown(spot, number, found, tuple(boxes))
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text).lstrip("0")

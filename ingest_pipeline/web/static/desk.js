@@ -1,10 +1,19 @@
 // Keyboard shortcuts, and uploads with progress. Everything else works without a script.
 
+// A figure holds no j or k, so moving on needs no Escape until something has been typed there.
+function isForField({ target, key }) {
+  if (!target.matches("input:not([type=checkbox]), select")) return false;
+  const isUntouched = target.matches(".figure") && [...target.form.querySelectorAll("[name^=set_]")].every((field) => field.value === (field.defaultValue ?? field.value));
+  return !(isUntouched && ["j", "k", "[", "]", "ArrowUp", "ArrowDown"].includes(key));
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.activeElement.blur();
-  const isTyping = event.target.matches("input:not([type=checkbox], [type=radio]), select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
+  if (isForField(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!target) return;
+  event.preventDefault();
+  target.click();
 });
 
 for (const input of document.querySelectorAll("[data-remember]")) {
@@ -14,11 +23,14 @@ for (const input of document.querySelectorAll("[data-remember]")) {
 
 document.querySelector("input[autofocus][type=text]")?.select();
 
-const outlined = document.querySelector(".source .cell");
-if (outlined) {
-  const frame = outlined.closest(".scroll");
-  frame.scrollTop = outlined.getBoundingClientRect().top - frame.getBoundingClientRect().top - frame.clientHeight / 2;
+for (const frame of document.querySelectorAll(".scroll:has(.cell)")) {
+  const outlined = frame.querySelector(".cell").getBoundingClientRect();
+  frame.scrollTop = outlined.top - frame.getBoundingClientRect().top - frame.clientHeight / 2;
 }
+
+// The latest months matter most, and a narrow window has room for only a few.
+const months = document.querySelector(".scroll:has(.months)");
+if (months) months.scrollLeft = months.scrollWidth;
 
 if (document.querySelector("[data-refresh]")) setTimeout(() => location.reload(), 700);
 
