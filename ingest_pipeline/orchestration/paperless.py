@@ -1,5 +1,6 @@
 """Poll Paperless-ngx by tag, because it drops a webhook that finds the server down."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import dagster as dg
@@ -11,6 +12,7 @@ from ingest_pipeline.orchestration.folder import open_books
 from ingest_pipeline.orchestration.sensors import UNDER_WAY
 
 POLL_SECONDS = 120
+_TIMEOUT_SECONDS = 10  # three tries must fit in the minute that Dagster gives a tick
 
 
 def paperless_sensors(folder: Path) -> list[dg.SensorDefinition]:
@@ -25,7 +27,7 @@ def paperless_sensors(folder: Path) -> list[dg.SensorDefinition]:
         if context.instance.get_runs(dg.RunsFilter(job_name=job.name, statuses=UNDER_WAY), limit=1):
             return dg.SensorResult(skip_reason="A fetch is under way.")
         try:
-            fetching.poll(folder, config.from_environment())
+            fetching.poll(folder, replace(config.from_environment(), timeout_seconds=_TIMEOUT_SECONDS))
         except Refused as refusal:
             raise dg.Failure(str(refusal)) from None
         if Jobs(folder).is_any_due():

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +14,7 @@ from ingest_pipeline.connectors.paperless.config import Config
 from ingest_pipeline.connectors.paperless.jobs import Job, Jobs
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage.files import written_atomically
+from ingest_pipeline.storage.files import DocumentStore, written_atomically
 
 GROUP = 25
 _MOST_FAILURES_RUNNING = 3  # after which Paperless is taken to be down
@@ -99,14 +98,13 @@ def _take(books: Books, paperless: Paperless, group: Sequence[Job], tally: Tally
 
     outage: list[NotFetched] = []
     fetched: dict[Job, Path] = {}
-    jobs.folder.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="fetching-", dir=jobs.folder) as scratch:
+    with DocumentStore(books.folder / "documents").scratch() as scratch:
         for job in group:
             if len(outage) == _MOST_FAILURES_RUNNING:
                 fail(job, outage[-1])
                 continue
             try:
-                fetched[job] = _save(paperless.original(job.document_id), Path(scratch), job.document_id)
+                fetched[job] = _save(paperless.original(job.document_id), scratch, job.document_id)
                 outage = []
             except NotFetched as error:
                 fail(job, error)
