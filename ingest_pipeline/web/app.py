@@ -44,7 +44,11 @@ def create_app(folder: Path, access: Access) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        parsers.start()
+        try:
+            parsers.start()
+        except Refused as refusal:  # the server would stop without a word
+            structlog.get_logger().error("start", error=str(refusal))
+            raise
         yield
         parsers.stop()
         app.state.shelf.close()
