@@ -1,4 +1,6 @@
 import shutil
+import zlib
+from collections import defaultdict
 from contextlib import ExitStack
 from itertools import count
 
@@ -7,6 +9,61 @@ import pytest
 from ingest_pipeline.books import Books
 from ingest_pipeline.storage.database import FILENAME, Database
 from ingest_pipeline_tests.builders import SETTINGS
+from ingest_pipeline_tests.postgresql_server import INITDB, running_server
+
+# By folder or file: one test in this many also runs on PostgreSQL.
+ON_POSTGRESQL = {
+    "storage": 1,
+    "stages": 1,
+    "test_api.py": 1,
+    "accounting": 3,
+    "closing": 3,
+    "invoice_posting": 3,
+    "settlement_posting": 3,
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-on-postgresql", action="store_true", help="every test that opens books")
+
+
+def pytest_generate_tests(metafunc):
+    if "database_kind" not in metafunc.fixturenames or metafunc.definition.get_closest_marker("postgresql"):
+        return
+    path = metafunc.definition.path
+    one_in = ON_POSTGRESQL.get(path.name) or ON_POSTGRESQL.get(path.parent.name)
+    is_chosen = one_in and zlib.crc32(metafunc.definition.name.encode()) % one_in == 0
+    if is_chosen or metafunc.config.getoption("all_on_postgresql"):
+        metafunc.parametrize("database_kind", ["sqlite", "postgresql"])
+
+
+@pytest.fixture
+def database_kind(request):
+    return "postgresql" if request.node.get_closest_marker("postgresql") else "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if INITDB is None:
+        pytest.skip("PostgreSQL is not installed")
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql_template(postgresql, tmp_path_factory):
+    with postgresql.database() as name:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("DB_CONNECTION_STRING", postgresql.url(name))
+            Database(tmp_path_factory.getbasetemp()).close()
+        yield name
+
+
+@pytest.fixture
+def new_postgresql_url(postgresql, postgresql_template):
+    """Make a migrated database that lasts for this test."""
+    with ExitStack() as made:
+        yield lambda: postgresql.url(made.enter_context(postgresql.database(postgresql_template)))
 
 
 @pytest.fixture(scope="session")
@@ -20,13 +77,21 @@ def empty_database(tmp_path_factory):
 
 
 @pytest.fixture
-def open_books(tmp_path, monkeypatch, empty_database):
-    """Open books with these additions to the usual settings. The same `name` opens the same books again."""
+def open_books(request, tmp_path, monkeypatch, empty_database, database_kind):
+    """Open books with these additions to the usual settings. The same `name` opens the same books again.
+
+    On PostgreSQL, DB_CONNECTION_STRING is left naming the books that were opened last.
+    """
     monkeypatch.delenv("DB_CONNECTION_STRING", raising=False)
+    new_url = request.getfixturevalue("new_postgresql_url") if database_kind == "postgresql" else None
+    urls = defaultdict(new_url)
 
     def open_them(more="", *, name="books", settings=SETTINGS):
         folder = tmp_path / name
-        if not folder.exists():
+        if new_url:
+            folder.mkdir(exist_ok=True)
+            monkeypatch.setenv("DB_CONNECTION_STRING", urls[name])
+        elif not folder.exists():
             folder.mkdir()
             shutil.copy(empty_database, folder)
         (folder / "ingest.toml").write_text(settings + more, encoding="utf-8")

@@ -1,6 +1,7 @@
 """Connections, the one write lock, and migrations."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +11,14 @@ from sqlalchemy import (
     URL,
     ColumnElement,
     Connection,
+    Engine,
     Select,
     Table,
     bindparam,
     create_engine,
     event,
     inspect,
+    make_url,
     text,
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -28,9 +31,12 @@ Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
 
 FILENAME = "books.sqlite"
 URL_VARIABLE = "DB_CONNECTION_STRING"
-REVISION = "0002"
+REVISION = "0003"
 _LOCK_WAIT_SECONDS = 600
-_ADVISORY_LOCK = 0x626F6F6B73
+_UNUSABLE = (
+    f"{URL_VARIABLE} cannot be used. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+    "with any @ in the password as %40, or as sqlite:///FILE."
+)
 
 
 class Database:
@@ -38,15 +44,8 @@ class Database:
         """The folder's SQLite file if `local`, or if the environment names no other database."""
         named = None if local else os.environ.get(URL_VARIABLE)
         self.is_local = not named
-        url = named or URL.create("sqlite", database=str(folder / FILENAME))
-        try:
-            # Parameters hold documents' contents, which must stay out of errors and logs.
-            self._engine = create_engine(url, hide_parameters=True)
-        except (ArgumentError, ImportError) as error:
-            raise Refused(f"DB_CONNECTION_STRING cannot be used: {error}") from None
-        self._is_sqlite = self._engine.dialect.name == "sqlite"
-        if self._is_sqlite:
-            event.listen(self._engine, "connect", _configure_sqlite)
+        url = _parsed(named) if named else URL.create("sqlite", database=str(folder / FILENAME))
+        self._engine, self._begin_read, self._begin_write = _engine_for(url)
         with self.read() as connection:
             revision = _revision(connection)
         if revision != REVISION:
@@ -56,15 +55,13 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view of the books."""
-        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        with self._transaction("BEGIN" if self._is_sqlite else snapshot) as connection:
+        with self._transaction(self._begin_read) as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing, and one writer at a time across processes."""
-        lock = f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"
-        with self._transaction("BEGIN IMMEDIATE" if self._is_sqlite else lock) as connection:
+        with self._transaction(self._begin_write) as connection:
             yield connection
 
     @contextmanager
@@ -77,12 +74,16 @@ class Database:
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
+            connection = self._engine.connect()
+        except DBAPIError as error:
+            advice = "" if self.is_local else f" Check {URL_VARIABLE}, and that the server is running."
+            raise Refused(f"The database cannot be reached: {_reason(error)}.{advice}") from None
+        try:
+            with connection, connection.begin():
                 connection.exec_driver_sql(opening)
                 yield connection
-        except DBAPIError as error:
-            reason = str(error.orig).partition("\n")[0]
-            raise Refused(f"The database refused: {reason}. This step changed nothing.") from error
+        except (DBAPIError, self._engine.dialect.loaded_dbapi.Error) as error:  # COPY raises the driver's own
+            raise Refused(f"The database refused: {_reason(error)}. This step changed nothing.") from None
 
     def __enter__(self) -> Self:
         return self
@@ -96,15 +97,55 @@ class Database:
 
 def insert_tuples(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert values in column order, dates as ISO text. Skipping SQLAlchemy's binding halves the time."""
-    if rows:
-        marker = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-        markers = ",".join([marker] * len(table.columns))
+    if not rows:
+        return
+    if connection.dialect.name == "sqlite":
+        markers = ",".join("?" * len(table.columns))
         connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({markers})", rows)
+    else:
+        from ingest_pipeline.storage.postgresql import copy_in
+
+        copy_in(connection, table.name, rows)
+
+
+def _parsed(named: str) -> URL:
+    """No message quotes it. After a bare @, the rest of a password would be taken for the host, and shown."""
+    if re.match(r"[^:]*://[^:/]*:[^@]*@.*@", named):
+        raise Refused(_UNUSABLE)
+    try:
+        return make_url(named.strip())
+    except (ArgumentError, ValueError):
+        raise Refused(_UNUSABLE) from None
+
+
+def _engine_for(url: URL) -> tuple[Engine, str, str]:
+    """With the statements that begin a read and a write."""
+    try:
+        if url.get_backend_name() == "sqlite":
+            # Parameters hold documents' contents, which must stay out of errors and logs.
+            engine = create_engine(url.set(drivername="sqlite"), hide_parameters=True)
+            event.listen(engine, "connect", _configure_sqlite)
+            return engine, "BEGIN", "BEGIN IMMEDIATE"
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            from ingest_pipeline.storage.postgresql import BEGIN_READ, BEGIN_WRITE, make_engine
+
+            return make_engine(url, _LOCK_WAIT_SECONDS), BEGIN_READ, BEGIN_WRITE
+    except ImportError:
+        raise Refused("PostgreSQL needs its driver: pip install 'psycopg[binary]'") from None
+    except ArgumentError:
+        raise Refused(_UNUSABLE) from None
+    raise Refused(_UNUSABLE)
+
+
+def _reason(error: Exception) -> str:
+    """Only the first line, since the rest may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # `_transaction` issues BEGIN itself
-    for pragma in (f"busy_timeout={_LOCK_WAIT_SECONDS * 1000}", "journal_mode=WAL", "foreign_keys=ON"):
+    wait = f"busy_timeout={_LOCK_WAIT_SECONDS * 1000}"
+    for pragma in (wait, "journal_mode=WAL", "foreign_keys=ON", "case_sensitive_like=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, case, exists, func, select
+from sqlalchemy import BigInteger, ColumnElement, case, exists, func, literal, select
 
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.period import ALL_TIME, Span, now
@@ -69,12 +69,17 @@ def postings(
         yield Posting(entry_id, scope, reverses, at, open_from, chain, entry)
 
 
+def _typed(entry_id: int) -> ColumnElement[int]:
+    """A number that someone typed may be too large for the column, which PostgreSQL takes as an error."""
+    return literal(entry_id, BigInteger)
+
+
 def get(connection: Connection, entry_id: int) -> Posting | None:
-    return next(iter(list(postings(connection, entries.c.id == entry_id))), None)
+    return next(iter(list(postings(connection, entries.c.id == _typed(entry_id)))), None)
 
 
 def get_live(connection: Connection, entry_id: int) -> Posting | None:
-    return next(iter(list(postings(connection, entries.c.id == entry_id, IS_LIVE))), None)
+    return next(iter(list(postings(connection, entries.c.id == _typed(entry_id), IS_LIVE))), None)
 
 
 def live(connection: Connection, scope: str, span: Span | None = None) -> Iterator[Posting]:
@@ -111,8 +116,9 @@ def latest_lines(connection: Connection, account: str, before_id: int | None, li
     found = select(lines.c.entry_id, BOOK_DATE, entries.c.description, lines.c.amount_minor).join_from(
         lines, entries
     )
-    found = found.where(lines.c.account == account, *([lines.c.entry_id < before_id] if before_id else []))
-    return list(connection.execute(found.order_by(lines.c.entry_id.desc()).limit(limit)))
+    earlier = [lines.c.entry_id < _typed(before_id)] if before_id else []
+    found = found.where(lines.c.account == account, *earlier)
+    return list(connection.execute(found.order_by(lines.c.entry_id.desc(), lines.c.number).limit(limit)))
 
 
 def for_vat(connection: Connection, span: Span) -> Iterator[Posting]:
@@ -222,7 +228,7 @@ def balances(connection: Connection, until: date | None = None) -> dict[str, int
     found = select(lines.c.account, func.sum(lines.c.amount_minor)).group_by(lines.c.account)
     if until:
         found = found.join(entries).where(until >= BOOK_DATE)
-    return {account: int(total) for account, total in connection.execute(found)}
+    return {account: int(total) for account, total in connection.execute(found.order_by(lines.c.account))}
 
 
 def totals(connection: Connection, span: Span) -> JournalTotals:

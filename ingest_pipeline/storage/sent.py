@@ -10,7 +10,8 @@ from ingest_pipeline.storage.tables import sent
 def standing(connection: Connection, target: str) -> dict[str, tuple[int, str]]:
     """By key: how many the package holds, and the item as it was last sent."""
     found = select(sent.c.key, func.sum(sent.c.sign), func.max(sent.c.item)).where(sent.c.target == target)
-    return {key: (int(count), item) for key, count, item in connection.execute(found.group_by(sent.c.key))}
+    rows = connection.execute(found.group_by(sent.c.key).order_by(sent.c.key))
+    return {key: (int(count), item) for key, count, item in rows}
 
 
 def next_number(connection: Connection, target: str) -> int:

@@ -40,7 +40,7 @@ def save_unposted(connection: Connection, scope: str, span: Span, unposted: list
 
 def moved_by_day(connection: Connection, scope: str) -> dict[date, int]:
     found = select(bank_days.c.date, bank_days.c.moved_minor).where(bank_days.c.scope == scope)
-    return {day: moved for day, moved in connection.execute(found)}  # noqa: C416
+    return {day: moved for day, moved in connection.execute(found.order_by(bank_days.c.date))}  # noqa: C416
 
 
 def fates(connection: Connection, acceptance_id: int) -> dict[Fate, int]:
@@ -68,7 +68,7 @@ def repeats_of(connection: Connection, acceptance_id: int, position: int | None)
     found = select(rows.acceptance_id, rows.position).where(
         rows.twin_acceptance_id == acceptance_id, rows.twin_position == position, rows.fate == "duplicate"
     )
-    return [(row[0], row[1]) for row in connection.execute(found)]
+    return sorted((row[0], row[1]) for row in connection.execute(found))
 
 
 def undocumented_lines(

@@ -1,6 +1,9 @@
-"""Triggers by which the database itself keeps the journal append-only and the gate shut."""
+"""What the database itself sees to: the journal is append-only, the gate shut, and text in byte order."""
 
 from alembic import op
+from sqlalchemy import Text, inspect
+
+from ingest_pipeline.storage.tables import metadata
 
 revision = "0002"
 down_revision = "0001"
@@ -19,6 +22,8 @@ _NOT_READY = (
 
 
 def upgrade() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        _order_text_by_bytes()
     for table in _APPEND_ONLY:
         for action in ("UPDATE", "DELETE"):
             _refuse(table, action, "TRUE", f"{table} can only be added to")
@@ -26,6 +31,15 @@ def upgrade() -> None:
             _refuse(table, "TRUNCATE", "TRUE", f"{table} can only be added to")
     _refuse("entries", "INSERT", _NOT_ACCEPTED, "an entry needs an accepted document")
     _refuse("acceptances", "INSERT", _NOT_READY, "only a ready document can be accepted")
+
+
+def _order_text_by_bytes() -> None:
+    """As SQLite does. In the server's own language, comparisons and the order of posting would differ."""
+    found = inspect(op.get_bind()).get_multi_columns(filter_names=list(metadata.tables))
+    for (_, table), columns in found.items():
+        names = [column["name"] for column in columns if isinstance(column["type"], Text)]
+        changes = ", ".join(f'ALTER "{name}" TYPE text COLLATE "C"' for name in names)
+        op.execute(f"ALTER TABLE {table} {changes}")
 
 
 def _refuse(table: str, action: str, condition: str, message: str) -> None:
