@@ -1,5 +1,6 @@
 """From a file to the documents in it. The content chooses the reader; the name never does."""
 
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -18,35 +19,34 @@ T = TypeVar("T")
 
 _SEND_AN_EXPORT = "Send the bank's export as CSV, a workbook, OFX, QIF, CAMT.053 or MT940."
 
-# Rough seconds of reading, to weigh against the time that workers take to start.
-_SECONDS_A_FILE, _SECONDS_A_MEGABYTE, _SECONDS_TO_START = 0.01, 1, 0.5
 _FEWEST_RUNS, _LONGEST_RUN, _MEGABYTES_A_RUN = 50, 20, 2
 
 
 def extract_files(
-    files: Sequence[tuple[Path, Hints]], password: str | None, then: Callable[[list[Extraction]], T]
-) -> Generator[T, None, None]:
-    """`extract_file` and `then` for each in turn, in worker processes where there is enough to share out."""
-    reads = [partial(_extract_then, path, hints, password, then) for path, hints in files]
-    sizes = [_megabytes(path) for path, _ in files]
-    shared = _SECONDS_A_FILE * len(files) + _SECONDS_A_MEGABYTE * (sum(sizes) - max(sizes, default=0))
-    if len(files) < 3 or shared < _SECONDS_TO_START:
+    files: Sequence[tuple[Path, Hints]], password: str | None, meanwhile: Callable[[], object] = tuple
+) -> Generator[list[Extraction], None, None]:
+    """`extract_file` for each in turn, in other processes, so that a crash or a hang costs only its file."""
+    reads = [partial(extract_file, path.absolute(), hints, password) for path, hints in files]
+    if pool.is_worker():
         yield from (read() for read in reads)
         return
+    sizes = [_megabytes(path) for path, _ in files]
     allowed = (limits.READING_SECONDS + limits.READING_SECONDS_A_MEGABYTE * size for size in sizes)
-    for found in _shared_out(list(map(pool.Call, reads, allowed)), sizes):
-        yield then([unreadable(found.code, str(found))]) if isinstance(found, Unreadable) else found
+    for found in _shared_out(list(map(pool.Call, reads, allowed)), sizes, meanwhile):
+        yield [unreadable(found.code, str(found))] if isinstance(found, Unreadable) else found
 
 
-def _shared_out(calls: list[pool.Call[T]], sizes: list[float]) -> Iterator[T | Unreadable]:
+def _shared_out(
+    calls: list[pool.Call[T]], sizes: list[float], meanwhile: Callable[[], object]
+) -> Iterator[T | Unreadable]:
     """Where there are many small files, a worker takes several at a time."""
     step = min(len(calls) // _FEWEST_RUNS, _LONGEST_RUN) or 1
     runs: list[list[pool.Call[T]]] = []
     for start in range(0, len(calls), step):
         run = calls[start : start + step]
         runs += [run] if sum(sizes[start : start + step]) < _MEGABYTES_A_RUN else [[call] for call in run]
-    together = (pool.Call(partial(_each, run), max(call.seconds for call in run)) for run in runs)
-    for run, found in zip(runs, pool.in_order(together), strict=True):
+    together = [pool.Call(partial(_each, run), max(call.seconds for call in run)) for run in runs]
+    for run, found in zip(runs, pool.in_order(together, meanwhile), strict=True):
         if not isinstance(found, Unreadable):
             yield from found
         else:  # only the file at fault may fail
@@ -54,11 +54,9 @@ def _shared_out(calls: list[pool.Call[T]], sizes: list[float]) -> Iterator[T | U
 
 
 def _each(calls: list[pool.Call[T]]) -> list[T]:
+    # pyarrow loads pandas if it can, which takes longer than reading most files. No reader needs it.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     return [call.function() for call in calls]
-
-
-def _extract_then(path: Path, hints: Hints, password: str | None, then: Callable[[list[Extraction]], T]) -> T:
-    return then(extract_file(path, hints, password))
 
 
 def _megabytes(path: Path) -> float:

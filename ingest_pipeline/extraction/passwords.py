@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ingest_pipeline.extraction.files import extract_file
+from ingest_pipeline.extraction.files import extract_files
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.reading.errors import LOCKED
 
@@ -15,6 +15,11 @@ _TRIES = 3
 
 def is_locked(found: list[Extraction]) -> bool:
     return any(query.code == LOCKED for extraction in found for query in extraction.queries)
+
+
+def _read(path: Path, hints: Hints, password: str | None) -> list[Extraction]:
+    [found] = extract_files([(path, hints)], password)
+    return found
 
 
 class Keyring:
@@ -31,16 +36,16 @@ class Keyring:
         return bool(self.given or self._answers)
 
     def read(self, path: Path, hints: Hints, name: str) -> list[Extraction]:
-        return self.unlocked(extract_file(path, hints, self.given), path, hints, name)
+        return self.unlocked(_read(path, hints, self.given), path, hints, name)
 
     def unlocked(self, found: list[Extraction], path: Path, hints: Hints, name: str) -> list[Extraction]:
         """`found`, unless the file was locked: then it is read with earlier answers, and then new ones."""
         for answer in self._answers:
-            if is_locked(found) and not is_locked(again := extract_file(path, hints, answer)):
+            if is_locked(found) and not is_locked(again := _read(path, hints, answer)):
                 return again
         for _ in range(_TRIES):
             if not (is_locked(found) and self._ask and (typed := self._ask(name))):
                 break
-            found = extract_file(path, hints, typed)
+            found = _read(path, hints, typed)
             self._answers += [] if is_locked(found) else [typed]
         return found

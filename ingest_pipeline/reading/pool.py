@@ -4,20 +4,24 @@ Each worker is a fresh interpreter that takes calls through a pipe. Forking is u
 multiprocessing's other ways run the caller's script again and cannot say which call killed a worker.
 """
 
+import atexit
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from queue import SimpleQueue
 from threading import Lock, Timer
 from typing import Generic, NamedTuple, TypeVar
 
 from ingest_pipeline.reading.errors import Unreadable
+from ingest_pipeline.reading.limits import RARE_COLLECTIONS
 
 T = TypeVar("T")
 
@@ -25,6 +29,10 @@ _IN_WORKER = "INGEST_IN_WORKER"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _MOST_WORKERS = 8
 _AHEAD = 4  # calls for each worker, which bounds the results that wait to be taken
+_LARGE_RESULT_BYTES = 20_000_000  # the worker that made one is not kept, since it would keep the memory
+
+# Workers wait for the next caller. They are listed by process, because a fork must not share its parent's.
+_spare: dict[int, list["Worker"]] = defaultdict(list)
 
 
 class Call(NamedTuple, Generic[T]):
@@ -32,41 +40,64 @@ class Call(NamedTuple, Generic[T]):
     seconds: float  # after which it counts as hung
 
 
+def is_worker() -> bool:
+    return _IN_WORKER in os.environ
+
+
 def cores() -> int:
-    """How many this process may keep busy. A worker has one, since its fellows have the rest."""
-    if _IN_WORKER in os.environ:
-        return 1
+    """How many this process may keep busy. A worker has its share, since its fellows have the rest."""
+    if is_worker():
+        return int(os.environ[_IN_WORKER])
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, _MOST_WORKERS)
 
 
-def in_order(calls: Iterable[Call[T]]) -> Iterator[T | Unreadable]:
-    """A call that is refused, crashes its worker or hangs gives an `Unreadable`, and the rest go on."""
-    workers = [Worker() for _ in range(cores())]
+def in_order(calls: Sequence[Call[T]], meanwhile: Callable[[], object] = tuple) -> Iterator[T | Unreadable]:
+    """A call that is refused, crashes its worker or hangs gives an `Unreadable`, and the rest go on.
+
+    `meanwhile` is for what this process can get ready while the first calls are being made.
+    """
+    workers = [_hire() for _ in range(min(cores(), len(calls)))]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
-    def make(call: Call[T]) -> T | Unreadable:
+    def make(call: Call[T]) -> bytes:
         worker = idle.get()
         try:
-            return worker.make(call)
+            return worker.pickled_result(call, share=cores() // len(workers))
         finally:
             idle.put(worker)
 
-    waiting: deque[Future[T | Unreadable]] = deque()
-    with ThreadPoolExecutor(len(workers)) as threads:
-        try:
-            for call in calls:
-                waiting.append(threads.submit(make, call))
-                if len(waiting) > _AHEAD * len(workers):
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
+    threads, remaining = ThreadPoolExecutor(len(workers) or 1), iter(calls)
+    waiting = deque(threads.submit(make, call) for call in islice(remaining, _AHEAD * len(workers)))
+    try:
+        meanwhile()
+        while waiting:
+            waiting.extend(threads.submit(make, call) for call in islice(remaining, 1))
+            result = pickle.loads(waiting[0].result())
+            waiting.popleft()
+            yield result
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            if waiting or len(_spare[os.getpid()]) >= cores():
                 worker.retire()
+            else:
+                _spare[os.getpid()].append(worker)
+
+
+def _hire() -> "Worker":
+    try:
+        return _spare[os.getpid()].pop()
+    except IndexError:
+        return Worker()
+
+
+@atexit.register
+def _retire_spares() -> None:
+    for worker in _spare[os.getpid()]:
+        worker.retire()
 
 
 class Worker:
@@ -78,19 +109,27 @@ class Worker:
         self._lock = Lock()
 
     def make(self, call: Call[T]) -> T | Unreadable:
+        return pickle.loads(self.pickled_result(call))
+
+    def pickled_result(self, call: Call[T], share: int = 1) -> bytes:
+        """Unpickling imports modules, which is best left to the caller's own thread."""
         process = self._running()
         assert process.stdin and process.stdout
         alarm = Timer(call.seconds, process.kill)
         alarm.daemon = True
         alarm.start()
         try:
-            pickle.dump(call.function, process.stdin)
+            pickle.dump((call.function, share), process.stdin)
             process.stdin.flush()
-            return pickle.load(process.stdout)
+            result = pickle.load(process.stdout)
+            if len(result) > _LARGE_RESULT_BYTES:
+                self.stop()
+            return result
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             cause = "took far too long" if alarm.finished.is_set() else "crashed, or ran out of memory"
-            return Unreadable("reader-failed", f"the reader {cause}. Send a fresh copy, or a CSV export.")
+            message = f"the reader {cause}. Send a fresh copy, or a CSV export."
+            return pickle.dumps(Unreadable("reader-failed", message))
         finally:
             alarm.cancel()
 
@@ -102,7 +141,9 @@ class Worker:
         with self._lock:
             if self._is_retired:
                 raise RuntimeError("the pool has closed")
-            self._process = self._process or subprocess.Popen(
+            if self._process and self._process.poll() is None:
+                return self._process
+            self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -122,12 +163,15 @@ class Worker:
 def serve() -> None:
     """A worker's life. It ends when its parent closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*RARE_COLLECTIONS)
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the results
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        function, share = pickle.load(sys.stdin.buffer)
+        os.environ[_IN_WORKER] = str(share)
         try:
-            result = pickle.load(sys.stdin.buffer)()
+            result = function()
         except Unreadable as error:
             result = error
-        pickle.dump(result, results, pickle.HIGHEST_PROTOCOL)
+        pickle.dump(pickle.dumps(result, pickle.HIGHEST_PROTOCOL), results)
         results.flush()

@@ -10,6 +10,7 @@ from ingest_pipeline.storage.batches import Batch
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.files import INDEX
 from ingest_pipeline.storage.workspace import Workspace
+from ingest_pipeline.validation.contract import validate
 
 
 def verify(workspace: Workspace) -> list[Finding]:
@@ -39,8 +40,6 @@ def contract_breaches(connection: Connection, span: Span | None) -> list[str]:
 
 
 def _breach(connection: Connection, batch: Batch) -> str | None:
-    from ingest_pipeline.validation.contract import validate
-
     acceptance = acceptances.of_batch(connection, batch.id)
     if batch.state != batches.NEW and (batch.state == Status.READY) != (acceptance is not None):
         return f"it is {batch.state} but {'has an' if acceptance else 'has no'} acceptance"

@@ -2,16 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from ingest_pipeline.model.extraction import Extraction
+from ingest_pipeline.model.extraction import MODEL_NO_HELP, Extraction
 from ingest_pipeline.model.query import CHECKS, NOWHERE, Outcome, Query, Status, Verdict
-from ingest_pipeline.validation.gate import Uncheckable
-from ingest_pipeline.validation.invoice import check_invoices
-from ingest_pipeline.validation.payslip import check_payslips
-from ingest_pipeline.validation.settlement import check_settlement
-from ingest_pipeline.validation.statement.checks import check_statement
-from ingest_pipeline.validation.trial_balance import check_trial_balance
+from ingest_pipeline.validation.errors import Uncheckable
 
 # Raise this when a check changes, so that stored verdicts are made again.
 CONTRACT_VERSION = 3
@@ -24,14 +20,23 @@ def _one_by_one(check: Callable[[Any], list[Verdict]]) -> Checker:
     return lambda documents: list(map(check, documents))
 
 
-_CHECKERS: dict[str, Checker] = {
-    "statement": _one_by_one(check_statement),
-    "trial_balance": _one_by_one(check_trial_balance),
-    "invoice": check_invoices,
-    "receipt": check_invoices,
-    "payslip": check_payslips,
-    "settlement": _one_by_one(check_settlement),
-}
+@cache
+def checkers() -> dict[str, Checker]:
+    """By kind. Loading pandera is most of a short run, so it waits until there is something to check."""
+    from ingest_pipeline.validation.invoice import check_invoices
+    from ingest_pipeline.validation.payslip import check_payslips
+    from ingest_pipeline.validation.settlement import check_settlement
+    from ingest_pipeline.validation.statement.checks import check_statement
+    from ingest_pipeline.validation.trial_balance import check_trial_balance
+
+    return {
+        "statement": _one_by_one(check_statement),
+        "trial_balance": _one_by_one(check_trial_balance),
+        "invoice": check_invoices,
+        "receipt": check_invoices,
+        "payslip": check_payslips,
+        "settlement": _one_by_one(check_settlement),
+    }
 
 
 def validate(extraction: Extraction) -> Verdict:
@@ -57,13 +62,14 @@ def _verdict(extraction: Extraction, parts: list[Verdict]) -> Verdict:
     checks |= {query.check: Outcome.FAILED for query in (*extraction.queries, *found) if query.check}
     # The reader can quote a cell that it could not read, so its query for that row is the better one.
     explained = {query.place for query in extraction.queries if query.status is Status.BLOCKED} - {NOWHERE}
-    return Verdict(checks, (*extraction.queries, *(q for q in found if q.place not in explained)))
+    queries = (*extraction.queries, *(q for q in found if q.place not in explained))
+    return Verdict(checks, queries if any(query.code != MODEL_NO_HELP for query in queries) else ())
 
 
 def _check(documents: list[Extraction]) -> list[list[Verdict]]:
     """Of documents that are all of one kind."""
     try:
-        return _CHECKERS.get(documents[0].kind, _one_by_one(_unknown))(documents)
+        return checkers().get(documents[0].kind, _one_by_one(_unknown))(documents)
     except Uncheckable as error:
         if len(documents) > 1:  # one must not hold up the rest
             return [parts for document in documents for parts in _check([document])]

@@ -11,12 +11,9 @@ from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaErrorReason, SchemaErrors
 
 from ingest_pipeline.model.query import NOWHERE, Outcome, Query
+from ingest_pipeline.validation.errors import Uncheckable
 
 MOST_NAMED = 5
-
-
-class Uncheckable(Exception):
-    """A frame has the wrong columns or types, or a check could not run: no row of it can be trusted."""
 
 
 def rule(name: str, holds: Callable[[Any], Any]) -> pa.Check:

@@ -31,7 +31,7 @@ def test_a_reader_that_has_gone_away_is_no_error_to_show(june):
 
 
 def test_a_bug_is_a_plain_message(ingest, monkeypatch, june):
-    monkeypatch.setattr("ingest_pipeline.validation.contract.validate_many", lambda _: 1 / 0)
+    monkeypatch.setattr("ingest_pipeline.inspection.validate_many", lambda _: 1 / 0)
     ran = ingest("extract", june)
     assert ran.code == 1
     assert ran.err.startswith("ingest stopped unexpectedly (ZeroDivisionError")

@@ -89,6 +89,8 @@ def test_a_statement_that_must_be_read_again_asks_for_its_password(ingest, books
         return [type(found)(**{**vars(found), "open_to_hints": True}) for found in read(*arguments)]
 
     monkeypatch.setattr(pages, "read_statements", open_to_hints)
+    monkeypatch.setattr("ingest_pipeline.reading.pool.is_worker", lambda: True)  # read it here
+    monkeypatch.setattr("ingest_pipeline.reading.pool.cores", lambda: 1)
     ingest("run", locked, "--account", "current", "--password", PASSWORD)
     settings = books / "ingest.toml"
     settings.write_text(settings.read_text().replace('"bank"', '"bank"\ndate_order = "month-first"'))

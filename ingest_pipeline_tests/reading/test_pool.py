@@ -13,7 +13,7 @@ from ingest_pipeline.reading.pool import Call, in_order
 def test_results_keep_their_order_whatever_is_printed():
     calls = [partial(time.sleep, 0.1), partial(print, "noise", flush=True)]
     calls += [partial(pow, n, 2) for n in range(40)]
-    assert list(in_order(Call(call, 60) for call in calls)) == [None, None, *(n * n for n in range(40))]
+    assert list(in_order([Call(call, 60) for call in calls])) == [None, None, *(n * n for n in range(40))]
 
 
 def test_a_crash_a_hang_or_a_refusal_costs_only_its_own_call():
@@ -24,8 +24,9 @@ def test_a_crash_a_hang_or_a_refusal_costs_only_its_own_call():
     assert rest == [8] * 4
 
 
-def test_a_worker_keeps_to_one_core():
-    assert list(in_order([Call(pool.cores, 60)])) == [1]
+def test_workers_share_the_cores_between_them():
+    assert list(in_order([Call(pool.cores, 60)] * pool.cores())) == [1] * pool.cores()
+    assert list(in_order([Call(pool.cores, 60)])) == [pool.cores()]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signal 0 only asks after a process on POSIX")
@@ -42,21 +43,17 @@ def test_many_files_are_read_as_each_is_alone(file, tmp_path, monkeypatch):
     files = [(path, Hints()) for path in [*paths, tmp_path / "gone"]]
     alone = extract_file(*files[-1])
     monkeypatch.setattr("ingest_pipeline.extraction.files.FORMATS", ())  # so only a worker can read them
-    *found, missing = extract_files(files, None, list)
+    *found, missing = extract_files(files, None)
     assert [statement.rows.total_minor() for [statement] in found] == [-100 * n - 50 for n in range(60)]
     assert missing == alone
 
 
-def test_a_crash_among_many_small_files_costs_only_its_own(tmp_path):
-    paths = [tmp_path / f"{number}.xml" for number in range(120)]
-    for path in paths:
-        path.write_text("" if path.stem == "7" else "<CrossIndustryInvoice/>")
-    found = list(extract_files([(path, Hints()) for path in paths], None, route_unless_empty))
-    assert found == ["cii"] * 7 + ["reader-failed"] + ["cii"] * 112
+@pytest.mark.parametrize("count", [1, 120])
+def test_a_crash_costs_only_its_own_file(tmp_path, monkeypatch, count):
+    monkeypatch.setattr("ingest_pipeline.extraction.files.extract_file", crash_on_the_first)
+    found = extract_files([(tmp_path / f"{number}.xml", Hints()) for number in range(count)], None)
+    assert [each.queries[0].code for [each] in found] == ["reader-failed"] + ["cannot-open"] * (count - 1)
 
 
-def route_unless_empty(found):
-    codes = [query.code for query in found[0].queries]
-    if codes == ["empty-file"]:
-        os._exit(1)
-    return codes[0] if codes else found[0].route
+def crash_on_the_first(path, hints, password):
+    return os._exit(1) if path.stem == "0" else extract_file(path, hints, password)

@@ -20,7 +20,7 @@ from ingest_pipeline.reading.scans.straighten import Sheet, straighten
 
 Scan = tuple[int, Image.Image, float]  # page number, image, dots an inch
 
-WORKERS = min(cores(), 4)  # each holds a page in several forms
+_MOST_AT_ONCE = 4  # each holds a page in several forms
 _SURE_OF_FIGURES = 0.8
 _SURE_OF_WORDS = 0.6
 _POOR_PAGE = 0.35  # the share of cells that an engine is unsure of
@@ -40,11 +40,12 @@ _GRAIN = 0b111
 def read_scans(images: Iterable[Scan]) -> Iterator[Page]:
     """In order. `images` is drawn on in the caller's thread, and only just ahead of the work."""
     cv2.setNumThreads(1)
-    with ThreadPoolExecutor(WORKERS) as pool:
+    workers = min(cores(), _MOST_AT_ONCE)
+    with ThreadPoolExecutor(workers) as pool:
         started: deque[Future[Page]] = deque()
         for number, image, dpi in images:
             started.append(pool.submit(_read_page, number, _pixels(image), dpi))
-            if len(started) > WORKERS + 1:
+            if len(started) > workers + 1:
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
