@@ -53,9 +53,19 @@ def _shared_out(
             yield from pool.in_order(run) if len(run) > 1 else [found]
 
 
+class _WithoutPandas:
+    """pyarrow loads pandas if it can, which takes longer than reading most files. No reader needs it."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def _each(calls: list[pool.Call[T]]) -> list[T]:
-    # pyarrow loads pandas if it can, which takes longer than reading most files. No reader needs it.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    """In a worker."""
+    if _WithoutPandas not in sys.meta_path:
+        sys.meta_path.insert(0, _WithoutPandas)
     return [call.function() for call in calls]
 
 
