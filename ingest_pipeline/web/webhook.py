@@ -56,7 +56,7 @@ class Fetcher:
             self._woken.clear()
             try:
                 done = self._worker.make(call) if self._jobs.is_any_due() else None
-            except (OSError, RuntimeError) as error:
+            except (OSError, RuntimeError, ValueError) as error:  # stopping closes the pipe mid-read
                 done = None
                 log.error("paperless", error=type(error).__name__)
             if isinstance(done, Tally):
