@@ -14,7 +14,7 @@ from ingest_pipeline.model.results import Amendment, Answer, Correction, OpenQue
 from ingest_pipeline.model.sessions import Resolution, SessionStatus
 from ingest_pipeline.web.rendering import page
 from ingest_pipeline.web.shared import OpenBooks
-from ingest_pipeline.web.sources import figure_in_doubt, show
+from ingest_pipeline.web.sources import figure_in_doubt, show, twin_of
 
 router = APIRouter()
 
@@ -107,6 +107,7 @@ def _query_page(
         422 if problem else 200,
         query=query,
         shown=spot and show(books, spot, number, figure),
+        twin=twin_of(books, query),
         figure=figure,
         typed=given.typed() if given else {},
         position=(at + 1, len(queries)),

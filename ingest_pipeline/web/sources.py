@@ -7,11 +7,12 @@ from pathlib import Path
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import BadInput
-from ingest_pipeline.model.query import Box
+from ingest_pipeline.model.query import NOWHERE, Box
 from ingest_pipeline.model.results import OpenQuery
 from ingest_pipeline.model.statement import Row
 from ingest_pipeline.model.viewing import Picture, Spot
 
+_PART = re.compile(r"\b([0-9a-f]{64}):(\d{1,6})\b")  # how a query's subject names a document
 # The stated figures that each of these queries may be about.
 _STATED = {
     "total-in": ("total_in",),
@@ -69,6 +70,15 @@ def show(books: Books, spot: Spot, page: int | None, figure: str = "amount") -> 
     except BadInput as refusal:
         return Shown(spot, number, problem=str(refusal))
     return shown
+
+
+def twin_of(books: Books, query: OpenQuery) -> Shown | None:
+    """The other document, where a query is about a pair that have pages."""
+    others = [found for found in _PART.findall(query.subject) if found != (query.sha256, str(query.part))]
+    if not (query.sha256 and others and books.documents(sha256=others[0][0])):
+        return None
+    spot = books.spot(others[0][0], int(others[0][1]), NOWHERE)
+    return show(books, spot, None, "gross") if spot.is_paged else None
 
 
 def _on_page(books: Books, spot: Spot, number: int, figure: str) -> Shown:
