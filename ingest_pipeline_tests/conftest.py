@@ -16,10 +16,10 @@ ON_POSTGRESQL = {
     "storage": 1,
     "stages": 1,
     "test_api.py": 1,
-    "accounting": 3,
-    "closing": 3,
-    "invoice_posting": 3,
-    "settlement_posting": 3,
+    "accounting": 6,
+    "closing": 6,
+    "invoice_posting": 6,
+    "settlement_posting": 6,
 }
 
 

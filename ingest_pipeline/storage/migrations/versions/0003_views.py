@@ -37,7 +37,11 @@ _READERS = """
         b.account, b.start AS start_date, b."end" AS end_date, b.rows_read
     FROM batches b JOIN documents d ON d.sha256 = b.sha256 WHERE b.state <> 'replaced'"""
 
-_OPEN_QUERIES = """SELECT code, message, start AS start_date, "end" AS end_date FROM queries"""
+_OPEN_QUERIES = """
+    SELECT code, message, "end" AS date FROM queries
+    UNION ALL
+    SELECT 'unexplained-payee', payee || ': in suspense', max(date)
+    FROM undocumented WHERE account = 'suspense' GROUP BY payee"""
 
 
 def upgrade() -> None:
