@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -32,6 +33,7 @@ Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
 FILENAME = "books.sqlite"
 URL_VARIABLE = "DB_CONNECTION_STRING"
 REVISION = "0003"
+_ROWS_A_STATEMENT = 200
 _LOCK_WAIT_SECONDS = 600
 _UNUSABLE = (
     f"{URL_VARIABLE} cannot be used. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
@@ -100,8 +102,11 @@ def insert_tuples(connection: Connection, table: Table, rows: Sequence[tuple[Any
     if not rows:
         return
     if connection.dialect.name == "sqlite":
-        markers = ",".join("?" * len(table.columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({markers})", rows)
+        markers = f"({','.join('?' * len(table.columns))})"
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            statement = f"INSERT INTO {table.name} VALUES {','.join([markers] * len(some))}"
+            connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
     else:
         from ingest_pipeline.storage.postgresql import copy_in
 
@@ -145,7 +150,13 @@ def _reason(error: Exception) -> str:
 def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # `_transaction` issues BEGIN itself
     wait = f"busy_timeout={_LOCK_WAIT_SECONDS * 1000}"
-    for pragma in (wait, "journal_mode=WAL", "foreign_keys=ON", "case_sensitive_like=ON"):
+    for pragma in (
+        wait,
+        "journal_mode=WAL",
+        "foreign_keys=ON",
+        "temp_store=MEMORY",
+        "case_sensitive_like=ON",
+    ):
         connection.execute(f"PRAGMA {pragma}")
 
 
