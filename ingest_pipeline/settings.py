@@ -53,6 +53,12 @@ def _month(text: str) -> str:
     return text
 
 
+def _endpoint(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", text):
+        raise ValueError('write it like "http://127.0.0.1:8080/v1", and put any key in INGEST_MODEL_KEY')
+    return text
+
+
 def _is_date(text: str) -> bool:
     try:
         return date.fromisoformat(text).isoformat() == text
@@ -110,6 +116,12 @@ class Xero(_Section):
     tax_rates: dict[str, Text] = {}  # from our name for a rate to the one in the user's Xero
 
 
+class ModelSettings(_Section):
+    url: Annotated[str, AfterValidator(_endpoint)]
+    name: Text
+    timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 120
+
+
 class Settings(_Section):
     company: Company = Field(default_factory=Company)
     accounts: dict[Key, AccountSettings] = {}
@@ -117,6 +129,7 @@ class Settings(_Section):
     rules: tuple[Rule, ...] = ()
     xero: Xero = Field(default_factory=Xero)
     exchange_rates: tuple[ExchangeRate, ...] = ()
+    model: ModelSettings | None = None
     profiles: str = ""  # from `own_profiles`, never from the file
 
     @cached_property

@@ -7,6 +7,8 @@ from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import NOWHERE, Box, Place, Query, Status
 
 NOT_FOR_POSTING = "not-for-posting"
+MODEL_NO_HELP = "model-no-help"  # a note beside a document's other queries, which holds nothing by itself
+BY_MODEL = "+model"  # ends the route of a model's reading
 
 DateOrder = Literal["day-first", "month-first"]
 Spending = Literal["negative", "positive"]

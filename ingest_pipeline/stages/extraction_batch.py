@@ -82,6 +82,14 @@ def run(
     for done, batch in enumerate(waiting):
         progress("extraction_batch", done, len(waiting))
         improve(workspace, batch, decided, keyring or Keyring())
+    if waiting and (model := workspace.settings.model):
+        from ingest_pipeline.stages import second_chances
+
+        files = {batch.sha256 for batch in waiting}
+        with workspace.database.read() as connection:
+            waiting = batches.current(connection, state=batches.NEW, sha256=sha256)
+        for batch in second_chances.give(workspace, model, [b for b in waiting if b.sha256 in files]):
+            improve(workspace, batch, decided, keyring or Keyring())
 
 
 def improve(workspace: Workspace, batch: Batch, decided: Decisions, keyring: Keyring) -> None:
