@@ -15,6 +15,7 @@ _TOKEN = "benchmark"
 
 
 def _seconds(url: str) -> float:
+    time.sleep(0.5)  # as a person would; the server spaces out previews that come without a pause
     request, start = Request(url, headers={"Authorization": f"Bearer {_TOKEN}"}), time.perf_counter()
     with build_opener(ProxyHandler({})).open(request) as response:
         response.read()

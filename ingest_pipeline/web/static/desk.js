@@ -2,7 +2,7 @@
 
 // A figure holds no j or k, so moving on needs no Escape until something has been typed there.
 function isForField({ target, key }) {
-  if (!target.matches("input:not([type=checkbox]), select")) return false;
+  if (!target.matches("input:not([type=checkbox], [type=radio]), select")) return false;
   const isUntouched = target.matches(".figure") && [...target.form.querySelectorAll("[name^=set_]")].every((field) => field.value === (field.defaultValue ?? field.value));
   return !(isUntouched && ["j", "k", "[", "]", "ArrowUp", "ArrowDown"].includes(key));
 }
