@@ -9,6 +9,7 @@ import typer
 
 from ingest_pipeline.cli.options import AsJson, GivenPassword, given_or_asked
 from ingest_pipeline.cli.output import count, finish, heading, say
+from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.query import Outcome, Status, Verdict
 
@@ -18,13 +19,20 @@ def extract(
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="The files to read.")],
     password: GivenPassword = None,
     as_json: AsJson = False,
+    use_model: Annotated[
+        bool, typer.Option("--model", help="Send pages that cannot be proved to the model in ingest.toml.")
+    ] = False,
 ) -> None:
     """Read and check files. Needs no books and writes nothing."""
     from ingest_pipeline.cli.records import write_record
     from ingest_pipeline.inspection import inspect_files
+    from ingest_pipeline.settings import load_settings
 
+    model = load_settings(context.obj).model if use_model else None
+    if use_model and model is None:
+        raise Refused("--model needs a [model] table in ingest.toml, with a url and a name.")
     statuses = []
-    inspected = inspect_files(files, _hints(context.obj), password=given_or_asked(password))
+    inspected = inspect_files(files, _hints(context.obj), password=given_or_asked(password), model=model)
     for file, documents in zip(files, inspected, strict=True):
         for found, verdict in documents:
             if as_json:
