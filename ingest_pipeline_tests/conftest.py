@@ -14,6 +14,7 @@ from ingest_pipeline_tests.postgresql_server import INITDB, running_server
 # By folder or file: one test in this many also runs on PostgreSQL.
 ON_POSTGRESQL = {
     "storage": 1,
+    "test_store.py": 3,
     "stages": 1,
     "test_api.py": 1,
     "accounting": 6,
