@@ -18,11 +18,12 @@ import httpx
 
 from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark, within
 
-UPLOADS, CLIENTS, ROWS = 200, 20, 10
+UPLOADS, CLIENTS, ACCOUNTS, ROWS = 200, 20, 4, 10
 TOKEN, WEBHOOK_TOKEN = "made-up-token", "made-up-webhook-token"
 PATIENCE_SECONDS = 300
+UNMEASURED = float("nan")  # memory
 SETTINGS = '[company]\nname = "Example Ltd"\n' + "".join(
-    f'[accounts.bank{number}]\ntype = "bank"\n' for number in range(CLIENTS)
+    f'[accounts.bank{number}]\ntype = "bank"\n' for number in range(ACCOUNTS)
 )
 
 
@@ -96,7 +97,7 @@ def serving(folder: Path) -> Iterator[Server]:
 
 def statements(rng: random.Random, how_many: int) -> tuple[list[str], int]:
     """An account's exports, each following the last, and what they add up to."""
-    texts, balance, days = [], 0, (date(2025, 1, 13) + timedelta(n) for n in count(step=3))
+    texts, balance, days = [], 0, (date(2025, 1, 13) + timedelta(n) for n in count())
     for _ in range(how_many):
         lines = ["Date,Description,Amount,Balance"]
         for _ in range(ROWS):
@@ -125,11 +126,14 @@ def _webhook_seconds(server: Server, is_done: threading.Event) -> list[float]:
 @benchmark
 def server_uploads(bench: Bench) -> Iterator[Result]:
     rng = random.Random(bench.seed)
-    accounts = {f"bank{number}": statements(rng, UPLOADS // CLIENTS) for number in range(CLIENTS)}
+    accounts = {f"bank{number}": statements(rng, UPLOADS // ACCOUNTS) for number in range(ACCOUNTS)}
+    files = [
+        (account, texts[at]) for at in range(UPLOADS // ACCOUNTS) for account, (texts, _) in accounts.items()
+    ]
     commits, is_half_done, is_done = count(1), threading.Event(), threading.Event()
 
-    def client(account: str) -> None:
-        for text in accounts[account][0]:
+    def client(number: int) -> None:
+        for account, text in files[number::CLIENTS]:
             session_id = server.upload(account, text)
             server.wait_for(session_id)
             server.ask("POST", f"/statements/{session_id}/import-commit")
@@ -143,7 +147,7 @@ def server_uploads(bench: Bench) -> Iterator[Result]:
     ):
         end.callback(is_done.set)
         started, hooks = time.perf_counter(), threads.submit(_webhook_seconds, server, is_done)
-        finished = threads.map(client, accounts)
+        finished = threads.map(client, range(CLIENTS))
         is_half_done.wait(PATIENCE_SECONDS)
         server.kill()
         server.start()
@@ -160,12 +164,12 @@ def server_uploads(bench: Bench) -> Iterator[Result]:
         and subprocess.run([*command, "verify"], stdout=subprocess.DEVNULL).returncode == 0
     )
     work = f"{UPLOADS} uploads previewed and committed by {CLIENTS} clients, with a kill"
-    yield Result(work, Timing(took, 0), target="nothing lost or doubled", met=is_exact)
+    yield Result(work, Timing(took, UNMEASURED), target="nothing lost or doubled", met=is_exact)
     seconds = hooks.result()
     for name, share in (("median", 0.5), ("95th centile", 0.95), ("slowest", 1)):
         found = seconds[round(share * (len(seconds) - 1))]
         work = f"Webhook meanwhile, {name} of {len(seconds)}: {found * 1000:.0f} ms"
-        yield Result(work, Timing(found, 0), target="within 100 ms", met=found <= 0.1)
+        yield Result(work, Timing(found, UNMEASURED), target="within 100 ms", met=found <= 0.1)
 
 
 @benchmark
@@ -180,7 +184,7 @@ def server_polling(bench: Bench) -> Iterator[Result]:
             session["status"] in ("pending", "processing") for session in server.ask("GET", "/statements")
         ):
             time.sleep(0.1)
-        return Timing(time.perf_counter() - started, 0), ids
+        return Timing(time.perf_counter() - started, UNMEASURED), ids
 
     def poll(session_id: str) -> None:
         while not is_done.is_set():

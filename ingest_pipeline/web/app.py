@@ -149,6 +149,8 @@ def serve(folder: Path, host: str, port: int) -> None:
         if access.is_made_up
         else f"The review desk is at {address}"
     )
+    # A thread gives way at each query or write. Beside a busy one, the default 5 ms would be lost each time.
+    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a request to stop, like Ctrl-C
     print(link, flush=True)
     _Server(config).run([listening])
