@@ -1,5 +1,6 @@
 """Time a command, and register the comparisons that `python -m benchmarks` prints."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -71,6 +72,7 @@ def timed(
     repeats: int = 3,
     before: Callable[[], object] = lambda: None,
     environment: dict[str, str] | None = None,
+    exits: tuple[int, ...] = (0, 2),
 ) -> Timing:
     """The quickest of a few runs. Memory is the peak of the largest process."""
     timings = []
@@ -83,11 +85,20 @@ def timed(
                 env={**os.environ, "ORT_DISABLE_TELEMETRY": "1", **(environment or {})},
                 text=True,
             ).split()
-            if int(code) not in (0, 2):
+            if int(code) not in exits:
                 errors.seek(0)
                 raise RuntimeError(f"{command[0]} exited {code}: {errors.read()[-500:]}")
         timings.append(Timing(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def extracted(path: Path, rows: int) -> Timing:
+    """A quick answer counts only if every row is in it, and it is ready."""
+    command: list[str | Path] = [INGEST, "extract", path, "--json"]
+    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    if (found["status"], len(found["rows"])) != ("ready", rows):
+        raise RuntimeError(f"{path.name} was not read and ready: {found['queries'][:2]}")
+    return timed(command)
 
 
 def faster(work: str, ours: Timing, against: str, theirs: Timing, times: float) -> Result:

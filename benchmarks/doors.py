@@ -1,0 +1,105 @@
+"""The same documents through each interface, from a file to the journal, at three sizes."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.exports import write_csv
+from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark, timed
+from benchmarks.server import serving
+from ingest_pipeline.books import Books
+from ingest_pipeline.demo.quarter import write_quarter
+
+DAGSTER = Path(INGEST).with_name("dagster")
+PYTHON = "import sys; from ingest_pipeline.books import Books; Books(sys.argv[1]).run()"
+# Everything dated earlier goes with the first month, so one Dagster run takes all the documents.
+MONTH = "2026-12"
+
+
+def _export(size: int, seed: int, books: Path) -> None:
+    (books / "documents/inbox/current").mkdir(parents=True)
+    (books / "ingest.toml").write_text('[company]\n[accounts.current]\ntype = "bank"\n')
+    write_csv(books / "documents/inbox/current/bank.csv", size, seed)
+
+
+def _paperwork(keep: Callable[[Path], bool]) -> Callable[[int, int, Path], None]:
+    def write(size: int, seed: int, books: Path) -> None:
+        for file in write_quarter(books, seed, size=size, papers=books / "documents/inbox").files:
+            if not keep(file):
+                file.unlink()
+
+    return write
+
+
+WORK = {
+    "a CSV of 50 rows": (_export, 50),
+    "a CSV of 1,000 rows": (_export, 1000),
+    "a CSV of 10,000 rows": (_export, 10_000),
+    "a quarter's PDFs": (_paperwork(lambda file: file.suffix == ".pdf"), 1),
+    "a whole quarter": (_paperwork(lambda _: True), 1),
+    "ten times a quarter": (_paperwork(lambda _: True), 10),
+}
+
+
+def _balances(books: Path) -> object:
+    with Books(books) as opened:
+        return opened.balances()
+
+
+def _over_http(original: Path, books: Path) -> Timing:
+    """On a server that is already running: upload everything, wait for each preview, and commit."""
+    shutil.rmtree(books)
+    with serving(books) as server:
+        shutil.copy(original / "ingest.toml", books)
+        started, inbox, ids = time.perf_counter(), original / "documents/inbox", []
+        for file in sorted(path for path in inbox.rglob("*") if path.is_file()):
+            data = {"account": file.parent.name} if file.parent != inbox else {}
+            ids.append(
+                server.ask("POST", "/statements", files={"file": (file.name, file.read_bytes())}, data=data)[
+                    "id"
+                ]
+            )
+        for session_id in ids:
+            while server.ask("GET", f"/statements/{session_id}")["status"] in ("pending", "processing"):
+                time.sleep(0.05)
+            server.ask("POST", f"/statements/{session_id}/import-commit")
+        return Timing(time.perf_counter() - started, 0)
+
+
+@benchmark
+def doors(bench: Bench) -> Iterator[Result]:
+    for number, (name, (write, size)) in enumerate(WORK.items()):
+        write(size, bench.seed, original := bench.folder / f"original-{number}")
+        yield from _through_each(name, original, bench.folder / "books")
+
+
+def _through_each(name: str, original: Path, books: Path) -> Iterator[Result]:
+    settings = original / "ingest.toml"
+    settings.write_text(settings.read_text().replace("[company]\n", f'[company]\nfirst_month = "{MONTH}"\n'))
+
+    def fresh() -> None:
+        shutil.rmtree(books, ignore_errors=True)
+        shutil.copytree(original, books)
+        (books / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
+
+    def settled() -> None:
+        fresh()
+        time.sleep(2)  # Dagster takes only files that have stopped changing
+
+    def same(timing: Timing) -> Timing:
+        if _balances(books) != expected:
+            raise RuntimeError(f"{name}: the interfaces disagree")
+        return timing
+
+    command = timed([INGEST, "--books", books, "run"], before=fresh, repeats=2)
+    expected, against = _balances(books), "the command line"
+    python = timed([sys.executable, "-c", PYTHON, books], before=fresh, repeats=2)
+    yield Result(f"Python, {name}", same(python), against, command)
+    materialise = [DAGSTER, "asset", "materialize", "-m", "ingest_pipeline.definitions", "--select", "*"]
+    environment = {"INGEST_BOOKS": str(books), "DAGSTER_HOME": str(books)}
+    dagster = timed([*materialise, "--partition", MONTH], before=settled, repeats=1, environment=environment)
+    is_met = dagster.seconds <= command.seconds + 3
+    yield Result(f"Dagster, {name}", same(dagster), against, command, "within 3 s", is_met)
+    yield Result(f"HTTP, {name}", same(_over_http(original, books)), against, command)
