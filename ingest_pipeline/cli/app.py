@@ -26,6 +26,7 @@ from ingest_pipeline.cli import (
 )
 from ingest_pipeline.cli.output import REFUSED, complain
 from ingest_pipeline.model.errors import Refused
+from ingest_pipeline.reading.limits import RARE_COLLECTIONS
 
 # Plain help, because drawing it with Rich takes longer than the rest of start-up.
 app = typer.Typer(
@@ -94,8 +95,7 @@ def ingest(
 
 
 def main() -> None:
-    # Rows and entries are many small tuples, and searching them for cycles would be a fifth of a run.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(*RARE_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
