@@ -114,7 +114,9 @@ def run(
                 for at, sent in enumerate(deliveries)
             ]
         files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
-        readings = at_the_end.enter_context(closing(extract_files(files, keyring.given, checkers if files else tuple)))
+        readings = at_the_end.enter_context(
+            closing(extract_files(files, keyring.given, checkers if files else tuple))
+        )
         for group in _groups(copies):
             read: list[tuple[_Copy, list[Extraction]]] = []
             for copy in (copy for copy in group if isinstance(copy, _Copy)):
