@@ -274,27 +274,29 @@ def _quoted(text: str) -> str:
     return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
 
 
-@contextmanager
-def adding_account(folder: Path, key: str, kind: str) -> Iterator[Settings]:
-    """The settings with a new account, which is saved if all goes well. The rest of the file is kept."""
+def account_table(key: str, kind: str) -> str:
     if kind not in FIRST_FREE_CODE or not re.fullmatch(KEY_PATTERN, key):
         raise BadInput(
             f"A new account is TYPE:KEY. TYPE is one of {', '.join(FIRST_FREE_CODE)}, "
             "and KEY is letters, digits, hyphens and underscores."
         )
-    path, addition = folder / FILENAME, f'\n[accounts.{key}]\ntype = "{kind}"\n'.encode()
-    yield _parse(path.read_bytes() + addition, path)
-    with path.open("ab") as file:
-        file.write(addition)
+    return f'\n[accounts.{key}]\ntype = "{kind}"\n'
 
 
-def add_rule(folder: Path, match: str, account: str) -> Settings:
+def rule_table(match: str, account: str) -> str:
+    return f"\n[[rules]]\nmatch = {_quoted(match)}\naccount = {_quoted(account)}\n"
+
+
+def settings_with(folder: Path, addition: str) -> Settings:
+    """What the settings would be with this at the end of the file."""
     path = folder / FILENAME
-    addition = f"\n[[rules]]\nmatch = {_quoted(match)}\naccount = {_quoted(account)}\n".encode()
-    settings = _parse(path.read_bytes() + addition, path)
-    with path.open("ab") as file:
-        file.write(addition)
-    return settings
+    return _parse(path.read_bytes() + addition.encode(), path)
+
+
+def append(folder: Path, addition: str) -> None:
+    """The rest of the file, with its comments, stays as it was typed."""
+    with (folder / FILENAME).open("ab") as file:
+        file.write(addition.encode())
 
 
 def write_starter(folder: Path, company_name: str) -> None:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from ingest_pipeline.accounting.names import name_key
-from ingest_pipeline.accounting.papers import Paper, Placement, Worked, netted, once_each
+from ingest_pipeline.accounting.papers import Placement, Worked, netted, once_each
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.query import Query, Status
 from ingest_pipeline.model.trial_balance import NO_CURRENCY, TrialBalance, TrialRow
 from ingest_pipeline.settings import Settings

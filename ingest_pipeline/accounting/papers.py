@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry, Line
 from ingest_pipeline.model.extraction import Extraction
-from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.query import Query
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.workings import UnpostedRow
 
-Document_co = TypeVar("Document_co", bound=Extraction, covariant=True)
 Document = TypeVar("Document", bound=Extraction)
 
 
@@ -26,29 +25,6 @@ class Placement:
     summary: dict[str, Any] = field(default_factory=dict)  # what posting needs besides the document
     queries: tuple[Query, ...] = ()
     account: str | None = None  # shown beside it
-
-
-@dataclass(frozen=True)
-class Paper(Generic[Document_co]):
-    acceptance_id: int
-    batch_id: int
-    subject: str  # names the document in a decision
-    filename: str
-    span: Span
-    summary: dict[str, Any]
-    document: Document_co
-    is_correction: bool = False  # a person has said that it replaces another
-
-    def question(self, code: str, message: str, *answers: str, about: str | None = None) -> Question:
-        return Question(
-            code=code,
-            message=f"{self.filename}: {message}",
-            span=self.span,
-            subjects=(about or self.subject,),
-            answers=answers,
-            batch_id=self.batch_id,
-            place=self.document.at(0)[0],
-        )
 
 
 @dataclass

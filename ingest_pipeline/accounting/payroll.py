@@ -7,12 +7,13 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from ingest_pipeline.accounting.names import is_same_name, name_key, words_of
-from ingest_pipeline.accounting.papers import Paper, Placement, Worked, netted, once_each
+from ingest_pipeline.accounting.papers import Placement, Worked, netted, once_each
 from ingest_pipeline.accounting.trade.sides import is_company
 from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.payslip import DEDUCTIONS, Payslip
 from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.query import Query, Status

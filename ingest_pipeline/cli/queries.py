@@ -50,6 +50,9 @@ def resolve(
         list[str] | None,
         typer.Option("--set", metavar="FIELD=VALUE", help="Correct a field, such as gross=120.00."),
     ] = None,
+    rule: Annotated[
+        str, typer.Option(metavar="TEXT", help="Also send every line with this text to that account.")
+    ] = "",
     password: GivenPassword = None,
     as_json: AsJson = False,
 ) -> None:
@@ -85,7 +88,9 @@ def resolve(
             "(--amount, --balance, --date, --description). `ingest queries` lists the answers."
         )
     with open_books(context.obj) as books:
-        summary = books.resolve(query_id, decision, why=why, who=who, password=given_or_asked(password))
+        summary = books.resolve(
+            query_id, decision, why=why, who=who, password=given_or_asked(password), rule=rule
+        )
     if not as_json:
         say("Recorded.")
     conclude(summary, context.obj, as_json=as_json)

@@ -1,15 +1,17 @@
 """Pay by tax year and employee, with tax split between cash pay and RSU vests."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import groupby
 
-from ingest_pipeline.accounting.papers import Paper, Worked
+from ingest_pipeline.accounting.papers import Worked
 from ingest_pipeline.accounting.payroll import OWN, PERSONAL, by_employee
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.payslip import Payslip, tax_year_of
 from ingest_pipeline.model.period import month_of
 from ingest_pipeline.storage import acceptances, decisions
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.papers import accepted_papers
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,13 @@ class PayYear:
     months: dict[str, Pay]  # by YYYY-MM of the pay date
 
 
-def pay_years(
-    connection: Connection, papers_in: Callable[[Connection, str], list[Paper[Payslip]]]
-) -> list[PayYear]:
+def pay_years(connection: Connection) -> list[PayYear]:
     decided = decisions.load(connection)
     years = [
         _year(tax_year, list(papers), scope == OWN)
         for start in (OWN, PERSONAL)
         for scope in acceptances.scopes(connection, start)
-        for series in by_employee(papers_in(connection, scope), Worked(), decided)
+        for series in by_employee(accepted_papers(connection, scope), Worked(), decided)
         for tax_year, papers in groupby(series, lambda paper: tax_year_of(paper.span.start))
     ]
     return sorted(years, key=lambda year: (year.tax_year, year.employer or "", year.employee or ""))

@@ -1,13 +1,12 @@
 """One person's decision, on its way into the record."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from ingest_pipeline.model.decision import Decision, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import now
-from ingest_pipeline.settings import Settings, adding_account
+from ingest_pipeline.settings import Settings, account_table, rule_table, settings_with
 from ingest_pipeline.storage import decisions
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace
@@ -15,14 +14,14 @@ from ingest_pipeline.storage.workspace import Workspace
 
 @dataclass
 class Deciding:
-    """Use it inside one write transaction. A new account reaches ingest.toml when `on_success` closes."""
+    """Use it inside one write transaction. If all goes well, append `addition` to ingest.toml."""
 
     workspace: Workspace
     connection: Connection
-    on_success: ExitStack
     settings: Settings
     who: str
     why: str
+    addition: str = ""
 
     def record(self, topic: Topic, subject: str, value: Any) -> None:
         decisions.record(self.connection, Decision(topic, subject, value, self.who, self.why, now()))
@@ -40,5 +39,12 @@ class Deciding:
     def _account(self, answer: str) -> str:
         kind, _, key = answer.rpartition(":")
         if kind and key not in self.settings.chart:
-            self.settings = self.on_success.enter_context(adding_account(self.workspace.folder, key, kind))
+            self._add_to_settings(account_table(key, kind))
         return key
+
+    def add_rule(self, match: str, account: str) -> None:
+        self._add_to_settings(rule_table(match, self.category(account)))
+
+    def _add_to_settings(self, table: str) -> None:
+        self.addition += table
+        self.settings = settings_with(self.workspace.folder, self.addition)

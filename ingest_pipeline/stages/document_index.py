@@ -109,10 +109,11 @@ def run(
         at_the_end.callback(documents.publish_index, workspace)
         scratch = cache(lambda: at_the_end.enter_context(workspace.store.scratch()))
         with workspace.database.read() as connection:
-            copies = [
+            found = [
                 _copy(connection, workspace.settings, sent, scratch, str(at), decided)
                 for at, sent in enumerate(deliveries)
             ]
+        copies = list(filter(None, found))
         files = [(copy.path, copy.hints) for copy in copies if isinstance(copy, _Copy) and copy.hints]
         readings = at_the_end.enter_context(
             closing(extract_files(files, keyring.given, checkers if files else tuple))
@@ -166,13 +167,15 @@ def _copy(
     scratch: Callable[[], Path],
     name: str,
     decided: Decisions,
-) -> _Copy | Arrival:
+) -> _Copy | Arrival | None:
+    """None for an inbox file that has gone, since another run has taken it."""
     stamp = _stamp(delivery.path)
     try:
         path = shutil.copyfile(delivery.path, scratch() / name)
         sha256 = sha256_of(path)
     except OSError as error:
-        return _not_stored(delivery, error)
+        is_taken = delivery.from_inbox and not os.path.lexists(delivery.path)
+        return None if is_taken else _not_stored(delivery, error)
     is_read = documents.find(connection, sha256) is None and delivery.label.doc_type != "filing"
     hints = hints_for(named_account(delivery.label.account, settings), None, settings, decided)
     return _Copy(delivery, path, stamp, sha256, hints if is_read else None)

@@ -16,7 +16,7 @@ from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.invoice import Invoice
-from ingest_pipeline.model.period import Span
+from ingest_pipeline.model.period import Span, today
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.question import Question
 from ingest_pipeline.model.results import Document, Integrity
@@ -59,12 +59,15 @@ def owner_of(
 
 
 def reopen_if_grounds_changed(connection: Connection, settings: Settings) -> None:
-    """A verdict rests on the contract and the settings as well as on the document."""
+    """A verdict rests on the contract, the settings and the date as well as on the document."""
     sections = settings.fingerprint("company", "statement_accounts", "exchange_rates", "profiles")
     grounds = f"{CONTRACT_VERSION}:{sections}"
     if state.put(connection, "verdict grounds", grounds):
         batches.reopen(connection, batches.current(connection))
         documents.extend_retention(connection, settings.keep_until)
+    if state.put(connection, "judged on", today().isoformat()):  # the future may have come
+        for batch_id in queries.batches_with(connection, "date-in-future"):
+            batches.change(connection, batch_id, state=batches.NEW)
 
 
 def run(

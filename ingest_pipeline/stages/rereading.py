@@ -8,9 +8,21 @@ from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.results import Integrity
 from ingest_pipeline.stages import extraction_batch
 from ingest_pipeline.stages.labels import label_of_file
-from ingest_pipeline.storage import batches, decisions, documents
+from ingest_pipeline.storage import batches, decisions, documents, queries
 from ingest_pipeline.storage.paths import Label
 from ingest_pipeline.storage.workspace import Workspace
+
+
+def retry_failures(workspace: Workspace, sent_again: set[str], keyring: Keyring) -> None:
+    """A reader can crash or run out of time for reasons that are not the file's."""
+    if not sent_again:
+        return
+    with workspace.database.read() as connection:
+        failed = {
+            batches.get(connection, at).sha256 for at in queries.batches_with(connection, "reader-failed")
+        }
+    for sha256 in failed & sent_again:
+        run(workspace, sha256, keyring)
 
 
 def run(workspace: Workspace, sha256: str, keyring: Keyring) -> None:

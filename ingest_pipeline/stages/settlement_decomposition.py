@@ -13,9 +13,9 @@ from ingest_pipeline.model.period import Span
 from ingest_pipeline.model.query import Status
 from ingest_pipeline.model.settlement import PARTS, Part
 from ingest_pipeline.stages.posting.matching import disputed_claims
-from ingest_pipeline.stages.posting.papers import accepted_papers
 from ingest_pipeline.storage import acceptances, batches, matching
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.papers import accepted_papers
 from ingest_pipeline.storage.workspace import Workspace
 
 

@@ -111,9 +111,9 @@ def _read(workspace: Workspace, session: Session) -> str | None:
         delivery = document_index.Delivery(
             upload, Label(account=session.account), name=session.filename, from_inbox=True
         )
-        [arrival] = document_index.run(workspace, [delivery])
-        if arrival.problem and upload.exists():  # else a killed server's worker has just filed it
-            return arrival.problem
+        for arrival in document_index.run(workspace, [delivery]):
+            if arrival.problem:
+                return arrival.problem
     else:
         rereading.run(workspace, session.sha256, Keyring())
     extraction_batch.run(workspace, None, sha256=session.sha256)

@@ -7,7 +7,7 @@ from ingest_pipeline.storage.workspace import Workspace
 
 
 def months_waiting(workspace: Workspace) -> dict[str, str]:
-    """Each month, with a token that changes whenever there is new evidence or settings."""
+    """Each month, with a token that changes with the evidence, the settings and the day."""
     settings = workspace.settings
     with workspace.database.write() as connection:
         extraction_batch.reopen_if_grounds_changed(connection, settings)
@@ -16,7 +16,7 @@ def months_waiting(workspace: Workspace) -> dict[str, str]:
         # Any month's run posts everything accepted, so one month will do for each stale account.
         spans += [Span(max(stale).end, max(stale).end) for stale in state.stale_spans(connection).values()]
         evidence = f"{batches.latest_id(connection)}-{decisions.latest_id(connection)}"
-    token = f"{evidence}-{settings.fingerprint('company', 'accounts', 'providers', 'rules')}"
+    token = f"{evidence}-{today()}-{settings.fingerprint('company', 'accounts', 'providers', 'rules')}"
     first, last = month_span(settings.company.first_month).start, today()
     clamped = (Span(*(min(max(day, first), last) for day in span)) for span in spans)
     months = {month for span in clamped for month in span.months() if month <= month_of(last)}

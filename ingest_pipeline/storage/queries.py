@@ -60,6 +60,10 @@ def stored(connection: Connection) -> list[tuple[Question, str | None]]:
     ]
 
 
+def batches_with(connection: Connection, code: str) -> set[int]:
+    return set(connection.scalars(select(queries.c.batch_id).where(queries.c.code == code)))
+
+
 def spans(connection: Connection, *scope_starts: str) -> list[tuple[str, Span]]:
     found = select(queries.c.scope, queries.c.start, queries.c.end)
     return [

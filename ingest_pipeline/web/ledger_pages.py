@@ -9,7 +9,6 @@ from fastapi.responses import FileResponse, Response
 
 from ingest_pipeline.model.closing import VAT_BOXES
 from ingest_pipeline.model.entry import entry_id_of
-from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import month_span, spell
 from ingest_pipeline.web import sources
 from ingest_pipeline.web.rendering import page
@@ -98,9 +97,6 @@ def page_picture(books: OpenBooks, sha256: str, number: Annotated[int, Path(ge=1
 @router.get("/documents/{sha256}")
 def original(books: OpenBooks, sha256: str) -> Response:
     """Only ever as a download, so that no uploaded file runs as one of our pages."""
-    found = books.documents(sha256=sha256)
-    path = books.folder / "documents" / found[0].stored_path if found else None
-    if path is None or not path.is_file():
-        raise BadInput("That document is not in the store.")
+    path = books.original(sha256)
     headers = {"Content-Security-Policy": "sandbox; default-src 'none'"}
     return FileResponse(path, headers=headers, media_type="application/octet-stream", filename=path.name)

@@ -133,12 +133,12 @@ def reply(books: OpenBooks, query_id: str, given: Annotated[Reply, Form()]) -> R
         return RedirectResponse("/", 303)
     try:
         who, password = given.who or None, given.password or None
-        after = books.resolve(query_id, given.decision(), why=given.why, who=who, password=password).queries
+        done = books.resolve(
+            query_id, given.decision(), why=given.why, who=who, password=password, rule=given.rule
+        )
     except Refused as refusal:
         return _query_page(books, query_id, None, given.shown or None, str(refusal), given)
-    if given.rule.strip():
-        after = books.add_rule(given.rule.strip(), given.answer.strip().rpartition(":")[2]).queries
-    return RedirectResponse(_next_stop(books, before[at], before[at + 1 :], _in_order(after)), 303)
+    return RedirectResponse(_next_stop(books, before[at], before[at + 1 :], _in_order(done.queries)), 303)
 
 
 def _next_stop(books: Books, answered: OpenQuery, later: list[OpenQuery], still_open: list[OpenQuery]) -> str:
@@ -171,6 +171,8 @@ async def act_on_import(request: Request, books: OpenBooks, session_id: str) -> 
         except ValidationError:
             raise BadInput("Resolve each conflict as skip, force_import or mark_duplicate.") from None
         await run_in_threadpool(books.imports.commit, session_id, resolutions, who=who or None)
+    elif action not in ("cancel", "reprocess"):
+        raise BadInput("An import can be committed, cancelled or reprocessed.")
     else:
         await run_in_threadpool(
             books.imports.cancel if action == "cancel" else books.imports.reprocess, session_id

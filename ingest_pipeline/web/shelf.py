@@ -30,10 +30,10 @@ class Shelf:
         settings = load_settings(self._folder)
         with suppress(IndexError):
             while (books := self._idle.pop()).settings != settings:
-                books.__exit__()
+                books.close()
             return books
         return Books(self._folder)
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().__exit__()
+            self._idle.pop().close()

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from ingest_pipeline.accounting.papers import Paper
 from ingest_pipeline.accounting.settlements.entries import work_out
 from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.settlement import Payout, Settlement, SettlementLine
 from ingest_pipeline.settings import Settings
 

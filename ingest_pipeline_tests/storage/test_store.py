@@ -1,10 +1,15 @@
+import io
 import json
 from dataclasses import asdict
+from datetime import date
 
 import pytest
 
 from ingest_pipeline.model.errors import BadInput, Refused
+from ingest_pipeline.model.extraction import unreadable
 from ingest_pipeline.model.results import Posted
+from ingest_pipeline.stages import document_index, extraction_batch
+from ingest_pipeline.validation.statement import dates
 from ingest_pipeline_tests.builders import (
     JULY,
     JUNE,
@@ -245,3 +250,73 @@ def test_a_file_of_two_accounts_is_open_until_both_are_dealt_with(books, send, a
 def test_an_account_with_nothing_to_post_does_not_hide_the_entries_of_another(books, send):
     send(ofx_file(ofx_account(JUNE), ofx_account([june(13, "INTEREST", 0)], "33334444")), account=None)
     assert index(books)[0]["posted_ref"] == "JNL-000001"
+
+
+@pytest.mark.parametrize(
+    ("year_end", "period", "keep_until"),
+    [
+        ("03-31", "2025-03", "2031-03-31"),
+        ("03-31", "2025-04", "2032-03-31"),
+        ("02-29", "2022-01", "2028-02-29"),
+    ],
+)
+def test_a_document_is_kept_six_years_from_its_year_end(open_books, file, year_end, period, keep_until):
+    books = open_books(settings=f'[company]\nyear_end = "{year_end}"\n')
+    assert books.add(file(NOISE), doc_type="filing", period=period).document.keep_until == keep_until
+
+
+def test_a_keep_until_date_is_put_back_but_never_brought_forward(open_books, file):
+    open_books(settings="[company]\n").run([file(ofx_export(JUNE))])
+    for years in (10, 6):
+        books = open_books(settings=f"[company]\nkeep_years = {years}\n")
+        books.run()
+        assert index(books)[0]["keep_until"] == "2036-03-31"
+
+
+@pytest.mark.parametrize("text", ["../../../outside", "/outside", "..\\..\\outside", "a/\0/" + "b" * 400])
+def test_no_name_or_label_places_a_file_outside_the_store(books, file, tmp_path, text):
+    label = {"doc_type": "purchase_invoice", "period": "2025-06", "supplier": text, "reference": text}
+    books.add(file(NOISE), **label)
+    session, _ = books.imports.receive(io.BytesIO(NOISE * 2), f"{text}.{text}")
+    books.imports.process(books.imports.claim().id)
+    assert books.imports.get(session.id).filename.count("/") == 0
+    kept = [stored(books, document).resolve() for document in books.documents()]
+    assert [path.is_file() and path.is_relative_to(books.folder / "documents") for path in kept] == [True] * 2
+
+
+@pytest.fixture
+def failed_once(books, file, monkeypatch):
+    """A sound export, stored while its reader was failing with this code."""
+
+    def store(code):
+        path = file(ofx_export(JUNE))
+        with monkeypatch.context() as patch:
+            patch.setattr(document_index, "extract_files", lambda *_: ([unreadable(code, "no")] for _ in "1"))
+            books.run([path])
+        assert codes(books) == [code]
+        return path
+
+    return store
+
+
+def test_a_file_whose_reader_crashed_is_read_when_it_is_sent_again(books, failed_once):
+    books.run([failed_once("reader-failed")])
+    assert (balances(books)["current"], codes(books)) == (18025, [])
+
+
+@pytest.mark.parametrize("by_hash", [True, False])
+def test_a_stored_file_can_be_read_again_after_an_upgrade(books, failed_once, by_hash):
+    path = failed_once("unknown-format")
+    books.resolve(sha256_of(path)[:8] if by_hash else problems(books)[0].id, "read-again")
+    assert (balances(books)["current"], codes(books)) == (18025, [])
+    assert books.resolve(sha256_of(path), "read-again").posted == Posted()
+
+
+def test_a_statement_dated_ahead_is_judged_again_when_the_day_comes(books, send, monkeypatch):
+    for module in (dates, extraction_batch):
+        monkeypatch.setattr(module, "today", lambda: date(2025, 5, 1))
+    send(ofx_export(JUNE))
+    assert set(codes(books)) == {"date-in-future"}
+    monkeypatch.undo()
+    books.run()
+    assert (balances(books)["current"], codes(books)) == (18025, [])

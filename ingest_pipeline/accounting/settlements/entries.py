@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ingest_pipeline.accounting.bank.categories import CHOSEN, SUSPENSE, Category, plain
 from ingest_pipeline.accounting.bank.payees import payee_of
-from ingest_pipeline.accounting.papers import Paper, Worked, netted
+from ingest_pipeline.accounting.papers import Worked, netted
 from ingest_pipeline.accounting.settlements import questions
 from ingest_pipeline.accounting.settlements.payouts import WholePayout, whole_payouts
 from ingest_pipeline.accounting.settlements.placing import PAYOUT
@@ -15,6 +15,7 @@ from ingest_pipeline.accounting.settlements.tax import FeeTax, SalesTax
 from ingest_pipeline.model.claims import Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry, Line
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.settlement import Part, Settlement
 from ingest_pipeline.platforms import clearing_account
 from ingest_pipeline.settings import Provider, Settings

@@ -1,11 +1,12 @@
 """A platform's invoice for fees that it has already taken, and that its reports post."""
 
 from ingest_pipeline.accounting.names import words_of
-from ingest_pipeline.accounting.papers import Paper, Worked
+from ingest_pipeline.accounting.papers import Worked
 from ingest_pipeline.accounting.trade import amounts
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry
 from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.workings import UnpostedRow
 from ingest_pipeline.settings import Provider, Settings
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from ingest_pipeline.accounting.papers import Paper
 from ingest_pipeline.accounting.settlements.placing import PAYOUT
 from ingest_pipeline.accounting.settlements.repeats import Row
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.period import month_of
 from ingest_pipeline.model.settlement import Payout, Settlement
 

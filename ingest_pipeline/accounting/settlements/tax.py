@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
 
-from ingest_pipeline.accounting.papers import Paper
 from ingest_pipeline.accounting.settlements.repeats import Row
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.settlement import Part, Settlement
 from ingest_pipeline.model.vat import STANDARD_RATE, vat_on, vat_within
 

@@ -4,10 +4,10 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from ingest_pipeline.accounting.papers import Paper
 from ingest_pipeline.accounting.trade.sides import is_own_number
 from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.money import exponent
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.vat import STANDARD_RATE, rounded, uk_vat_number, vat_within
 from ingest_pipeline.settings import Company
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ingest_pipeline.accounting.bank.categories import CHOSEN, Category, History, plain
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.accounting.names import reference_key
-from ingest_pipeline.accounting.papers import Paper, Worked, netted
+from ingest_pipeline.accounting.papers import Worked, netted
 from ingest_pipeline.accounting.settlements.fee_invoices import charging_platform, post_fee_invoice
 from ingest_pipeline.accounting.trade import amounts
 from ingest_pipeline.accounting.trade.repeats import to_post, told
@@ -15,6 +15,7 @@ from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.entry import Entry, Line
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.vat import STANDARD_RATE, vat_on
 from ingest_pipeline.model.workings import UnpostedRow
 from ingest_pipeline.settings import Rule, Settings

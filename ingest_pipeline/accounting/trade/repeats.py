@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from ingest_pipeline.accounting.names import reference_key
-from ingest_pipeline.accounting.papers import Paper, Worked, once_each, repeat_of
+from ingest_pipeline.accounting.papers import Worked, once_each, repeat_of
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.period import spell
 from ingest_pipeline.model.workings import UnpostedRow
 

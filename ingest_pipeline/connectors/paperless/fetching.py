@@ -14,7 +14,7 @@ from ingest_pipeline.connectors.paperless.config import Config
 from ingest_pipeline.connectors.paperless.jobs import Job, Jobs
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.stages.progress import Progress, silent
-from ingest_pipeline.storage.files import DocumentStore, written_atomically
+from ingest_pipeline.storage.files import written_atomically
 
 GROUP = 25
 _MOST_FAILURES_RUNNING = 3  # after which Paperless is taken to be down
@@ -98,7 +98,7 @@ def _take(books: Books, paperless: Paperless, group: Sequence[Job], tally: Tally
 
     outage: list[NotFetched] = []
     fetched: dict[Job, Path] = {}
-    with DocumentStore(books.folder / "documents").scratch() as scratch:
+    with books.scratch() as scratch:
         for job in group:
             if len(outage) == _MOST_FAILURES_RUNNING:
                 fail(job, outage[-1])

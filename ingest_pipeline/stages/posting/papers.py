@@ -5,16 +5,18 @@ from typing import Any
 
 from ingest_pipeline.accounting import opening, payroll
 from ingest_pipeline.accounting.manual import MANUAL, manual_entries
-from ingest_pipeline.accounting.papers import Paper, Worked
+from ingest_pipeline.accounting.papers import Worked
 from ingest_pipeline.accounting.settlements import entries as settlements
 from ingest_pipeline.accounting.trade import entries as trade
 from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.period import ALL_TIME
 from ingest_pipeline.model.results import Posted
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.stages.posting.matching import disputed_claims
-from ingest_pipeline.storage import batches, documents, ledger, queries, workings
+from ingest_pipeline.storage import ledger, queries, workings
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.papers import accepted_papers
 
 # By the word that starts a scope.
 _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], Worked]] = {
@@ -25,23 +27,6 @@ _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], W
     "personal": payroll.work_out,
     "opening-trial-balance": opening.work_out,
 }
-
-
-def accepted_papers(connection: Connection, scope: str) -> list[Paper[Any]]:
-    corrections = documents.replacements(connection)
-    return [
-        Paper(
-            acceptance.id,
-            batch.id,
-            batch.subject,
-            batch.filename,
-            batch.span,
-            acceptance.summary,
-            document,
-            batch.sha256 in corrections,
-        )
-        for acceptance, batch, document in batches.accepted(connection, scope)
-    ]
 
 
 def work_out(connection: Connection, scope: str, settings: Settings, decided: Decisions) -> Worked:
