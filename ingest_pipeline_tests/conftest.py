@@ -17,6 +17,7 @@ ON_POSTGRESQL = {
     "test_store.py": 3,
     "stages": 1,
     "test_api.py": 1,
+    "test_races.py": 1,
     "accounting": 6,
     "closing": 6,
     "invoice_posting": 6,
@@ -26,6 +27,7 @@ ON_POSTGRESQL = {
 
 def pytest_addoption(parser):
     parser.addoption("--all-on-postgresql", action="store_true", help="every test that opens books")
+    parser.addoption("--kills", type=int, default=4, help="how many runs the crash test kills")
 
 
 def pytest_generate_tests(metafunc):
