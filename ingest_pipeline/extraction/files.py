@@ -1,8 +1,6 @@
 """From a file to the documents in it. The content chooses the reader; the name never does."""
 
 import sys
-import zipfile
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import TypeVar
 from ingest_pipeline.extraction.formats import FORMATS, Grids
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.reading import limits, pool
-from ingest_pipeline.reading.errors import Unreadable, damaged
+from ingest_pipeline.reading.errors import Unreadable
 from ingest_pipeline.reading.grid import Grid
 from ingest_pipeline.reading.source import Source
 
@@ -94,8 +92,6 @@ def extract_file(path: Path, hints: Hints, password: str | None = None) -> list[
         )
     except Unreadable as error:
         problem = error
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        problem = damaged("this workbook, document or archive is cut short or damaged")
     except OSError as error:
         problem = Unreadable("cannot-open", f"the file cannot be opened ({error.strerror}). Send it again.")
     except Exception as error:  # one file, however odd, must not hold up the rest
@@ -107,10 +103,7 @@ def grids_in(path: Path) -> Iterable[Grid]:
     """The tables in a file of text, a workbook or a Word document."""
     source = Source(path)
     limits.require_within(source.size, limits.MAX_FILE_BYTES, "bytes")
-    try:
-        chosen = next((known for known in FORMATS if known.recognises(source)), None)
-    except zipfile.BadZipFile:
-        raise damaged("this workbook is cut short or damaged") from None
+    chosen = next((known for known in FORMATS if known.recognises(source)), None)
     if chosen is None or not isinstance(chosen.read, Grids):
         raise Unreadable("unknown-format", "the file is empty, or is neither CSV nor a workbook.")
     return chosen.read.of(source)

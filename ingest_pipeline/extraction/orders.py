@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from pathlib import Path
-from zipfile import BadZipFile
 
 from ingest_pipeline.extraction.amounts import amount_parser, decimal_mark
 from ingest_pipeline.model.errors import BadInput
@@ -32,7 +31,7 @@ def read_orders(path: Path, currency: str) -> dict[str, int]:
         for grid in _grids(Source(path)):
             if (cells := _ids_and_totals(grid)) is not None:
                 return _totals(cells, path.name, currency)
-    except (Unreadable, BadZipFile, OSError) as error:
+    except (Unreadable, OSError) as error:
         raise BadInput(f"{path.name} cannot be read: {error}") from None
     raise BadInput(
         f'{path.name} needs a column of order ids and one of totals, such as "Order ID" and "Total".'

@@ -1,8 +1,12 @@
 """A file, and the cheap looks at it from which its format is recognised."""
 
+import lzma
 import math
 import re
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +15,14 @@ from typing import TextIO
 from charset_normalizer import from_bytes
 
 from ingest_pipeline.reading import limits
+from ingest_pipeline.reading.errors import damaged
 
 BOM = "\ufeff"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last fits any bytes
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _PDF = re.compile(rb"(?:^|[\r\0])(?:\xef\xbb\xbf)?\s*%PDF-", re.MULTILINE)
+# zipfile also raises the built-in ones: for a version or method that it lacks, a bad name, or a bad offset.
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
 _BLOCK_BYTES = 1 << 20
 _HEAD_CHARACTERS = 1 << 16
 
@@ -40,14 +47,28 @@ class Source:
         return _PDF.search(self.magic) is not None
 
     @cached_property
-    def members(self) -> list[str]:
-        """The names inside a zip container; none for any other file."""
+    def members(self) -> dict[str, int]:
+        """The unpacked size of each file in a zip container; none for any other file."""
         if not self.magic.startswith(b"PK\x03\x04"):
-            return []
-        with zipfile.ZipFile(self.path) as container:
+            return {}
+        with self._container() as container:
             unpacked = sum(member.file_size for member in container.infolist())
             limits.require_within(unpacked, limits.MAX_UNPACKED_BYTES, "bytes once unpacked")
-            return container.namelist()
+            return {member.filename: member.file_size for member in container.infolist()}
+
+    def unpacked(self, member: str) -> Iterator[bytes]:
+        with self._container() as container, container.open(member) as file:
+            while block := file.read(_BLOCK_BYTES):
+                yield block
+
+    @contextmanager
+    def _container(self) -> Iterator[zipfile.ZipFile]:
+        with self.path.open("rb") as file:
+            try:
+                with zipfile.ZipFile(file) as container:
+                    yield container
+            except _ZIP_FAULTS as error:
+                raise damaged("this workbook, document or archive is cut short or damaged") from error
 
     @cached_property
     def encoding(self) -> str:

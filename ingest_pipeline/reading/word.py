@@ -1,9 +1,9 @@
 """A Word document as one grid: table rows, and the paragraphs around them as lines of one cell."""
 
-import zipfile
 from collections.abc import Iterator
 
 from ingest_pipeline.reading import limits, xml
+from ingest_pipeline.reading.errors import damaged
 from ingest_pipeline.reading.grid import Grid
 from ingest_pipeline.reading.source import Source
 
@@ -11,11 +11,8 @@ _BODY = "word/document.xml"
 
 
 def read(source: Source) -> list[Grid]:
-    with zipfile.ZipFile(source.path) as container:
-        size = container.getinfo(_BODY).file_size
-        limits.require_holdable(size)
-        with container.open(_BODY) as file:
-            rows = list(_rows(xml.parse(file.read(size))))
+    limits.require_holdable(source.members[_BODY])
+    rows = list(_rows(xml.parse(b"".join(source.unpacked(_BODY)))))
     return [Grid("docx", lambda: enumerate(map(list, rows), 1))]
 
 
@@ -45,7 +42,10 @@ def _cells(row: xml.Element) -> list[str]:
 
 
 def _count(setting: xml.Element | None) -> int:
-    count = 0 if setting is None else int(setting.values()[0])
+    stated = "0" if setting is None else "".join(map(str, setting.values())).strip()
+    if not stated.isdecimal():
+        raise damaged("a table in this Word document is damaged")
+    count = int(stated[:18])
     limits.require_within(count, limits.MAX_COLUMNS, "columns in a table")
     return count
 

@@ -17,14 +17,16 @@ from python_calamine import (
 from ingest_pipeline.reading import limits
 from ingest_pipeline.reading.errors import Unreadable, damaged
 from ingest_pipeline.reading.grid import Grid, Line
+from ingest_pipeline.reading.sheet_sizes import CELLS, require_small
 from ingest_pipeline.reading.source import Source
 
-_CELLS = "cells in a sheet"
+_DAMAGED = "the file is a damaged workbook, or an Office file of another kind"
 
 
 def read(source: Source) -> Iterator[Grid]:
     route = "ods" if "content.xml" in source.members else "xlsx" if source.members else "xls"
     limits.require_holdable(source.size)
+    require_small(source)
     try:
         # Given a path, calamine would go by the extension.
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
@@ -33,14 +35,18 @@ def read(source: Source) -> Iterator[Grid]:
                     sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                     if sheet.end:
                         cells = (sheet.end[0] + 1) * (sheet.end[1] + 1)
-                        limits.require_within(cells, limits.MAX_SHEET_CELLS, _CELLS)
+                        limits.require_within(cells, limits.MAX_SHEET_CELLS, CELLS)
                         yield Grid(route, partial(_lines, sheet), about.name)
     except PasswordError as error:
         raise Unreadable("password", "the workbook has a password. Save a copy without one.") from error
     except CalamineError as error:
         if "Cell limit" in str(error):
-            raise limits.exceeded(limits.MAX_SHEET_CELLS, _CELLS) from error
-        raise damaged("the file is a damaged workbook, or an Office file of another kind") from error
+            raise limits.exceeded(limits.MAX_SHEET_CELLS, CELLS) from error
+        raise damaged(_DAMAGED) from error
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # from Rust: it cannot be imported, and is no Exception
+            raise
+        raise damaged(_DAMAGED) from error
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:

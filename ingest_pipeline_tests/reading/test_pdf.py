@@ -221,6 +221,12 @@ def test_too_many_pages_are_refused(read, monkeypatch):
         read(pdf(*[saying("Paid")] * 3))
 
 
+def test_too_many_characters_on_a_page_are_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PAGE_CHARACTERS", 3)
+    with pytest.raises(Unreadable, match="limit of 3 characters"):
+        read(pdf(saying("Paid")))
+
+
 def test_a_long_file_is_shared_out_and_comes_back_in_order(read, monkeypatch):
     monkeypatch.setattr(pool, "cores", lambda: 2)
     pages = [picture_of(statement) if n == 30 else saying(f"page{n}") for n in range(1, 411)]

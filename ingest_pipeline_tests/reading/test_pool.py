@@ -1,11 +1,12 @@
 import os
+import sys
 import time
 from functools import partial
 
 import pytest
 
-from ingest_pipeline.extraction.files import extract_file, extract_files
-from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.extraction.files import _each, extract_file, extract_files
+from ingest_pipeline.model.extraction import Hints, unreadable
 from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.pool import Call, in_order
 
@@ -57,3 +58,29 @@ def test_a_crash_costs_only_its_own_file(tmp_path, monkeypatch, count):
 
 def crash_on_the_first(path, hints, password):
     return os._exit(1) if path.stem == "0" else extract_file(path, hints, password)
+
+
+def test_a_file_that_takes_too_long_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("ingest_pipeline.extraction.files.extract_file", hang_on_the_first)
+    monkeypatch.setattr(limits, "READING_SECONDS", 0.2)
+    monkeypatch.setattr(limits, "READING_SECONDS_A_MEGABYTE", 60)
+    (tmp_path / "1").write_bytes(bytes(1_000_000))
+    [hung], [read] = extract_files([(tmp_path / name, Hints()) for name in "01"], None)
+    assert "too long" in hung.queries[0].message and read.queries[0].code == "empty-file"
+
+
+def hang_on_the_first(path, hints, password):
+    return time.sleep(60) if path.stem == "0" else [unreadable("empty-file", "")]
+
+
+def test_a_new_workers_first_file_is_read_without_pandas(file):
+    """pyarrow looks for pandas once, so only a worker's first table can show that it is badly hidden."""
+    worker, path = pool.Worker(), file("Date,Description,Amount\n2025-06-13,EXAMPLE,-1.50\n")
+    calls = [Call(partial(extract_file, path, Hints()), 60), Call(has_pandas, 60)]
+    [statement], is_loaded = worker.make(Call(partial(_each, calls), 60))
+    worker.retire()
+    assert (statement.total_minor, is_loaded) == (-150, False)
+
+
+def has_pandas():
+    return "pandas" in sys.modules

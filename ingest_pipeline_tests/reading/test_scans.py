@@ -146,3 +146,11 @@ def test_too_many_pixels_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_PIXELS", 1000)
     with pytest.raises(Unreadable, match="over the limit of 1,000 pixels"):
         list(read_image_file(saved(tmp_path, sheet(), "a.png")))
+
+
+def test_too_many_pages_are_refused_before_any_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_PAGES", 2)
+    page = Image.new("L", (8, 8))
+    page.save(path := tmp_path / "a.tiff", save_all=True, append_images=[page, page])
+    with pytest.raises(Unreadable, match="or 2 pages"):
+        next(files.scans_in(Source(path)))

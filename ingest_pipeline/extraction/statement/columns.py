@@ -70,7 +70,9 @@ def find_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Colu
     _find_direction(at, sample)
     texts = candidates.get("description") or _infer_text(at, sample)
     stated = {
-        currency_in(headings[at[role]].upper()) for role in MONEY_ROLES if at.get(role, 999) < len(names)
+        currency_in(headings[at[role]].upper())
+        for role in MONEY_ROLES
+        if at.get(role, len(names)) < len(names)
     }
     usual_width = len(names) or sorted(map(len, rows))[(len(rows) - 1) // 2]
     return Columns(

@@ -26,10 +26,11 @@ def scans_in(source: Source) -> Iterator[Scan]:
             file = Image.open(source.path, formats=["PNG", "JPEG", "TIFF"])
         with file:
             # A phone's JPEG can hold further frames, which are previews and depth maps.
-            frames = ImageSequence.Iterator(file) if file.format == "TIFF" else [file]
-            for number, frame in enumerate(frames, 1):
+            frames = ImageSequence.Iterator if file.format == "TIFF" else lambda only: [only]
+            for number, frame in enumerate(frames(file), 1):  # sizes alone, so that a refusal is quick
                 if frame.width * frame.height > MAX_PIXELS or number > MAX_PAGES:
                     raise _too_large()
+            for number, frame in enumerate(frames(file), 1):
                 image = _grey(ImageOps.exif_transpose(frame))
                 yield number, image, max(image.size) / _A4_INCHES
     except Image.DecompressionBombError:
