@@ -43,7 +43,7 @@ def check_payslips(slips: Sequence[Payslip]) -> list[list[Verdict]]:
     for row in failures(_schema(), frame)["agrees"]:
         broken[sums[row][0]].append(sums[row][1])
     return [
-        [_arithmetic(slip, wrong), _date(slip), Verdict({}, tuple(_beyond_year_to_date(slip)))]
+        [_arithmetic(slip, wrong), _date(slip), Verdict({}, (*_beyond_year_to_date(slip), *_unnamed(slip)))]
         for slip, wrong in zip(slips, broken, strict=True)
     ]
 
@@ -92,9 +92,28 @@ def _date(slip: Payslip) -> Verdict:
     return Verdict({"V4": Outcome.FAILED}, (query,))
 
 
+def _tax_and_ni(slip: Payslip) -> list[tuple[str, int | None, int | None]]:
+    """Each for the period, and for the year to date."""
+    return [("tax", slip.tax_minor, slip.ytd_tax_paid_minor), ("NI", slip.ni_minor, slip.ytd_ni_minor)]
+
+
+def _unnamed(slip: Payslip) -> list[Query]:
+    """Tax under a misread label still adds up, as another deduction, and is then not owed to HMRC."""
+    return [
+        Query(
+            "unnamed-deduction",
+            f"no {what} was found, and {format_minor(other)} was read as other deductions. "
+            f"Check against the page that none of it is {what}.",
+            Status.REVIEW,
+            place=slip.places.get("other_deductions_minor", NOWHERE),
+        )
+        for what, period, year in _tax_and_ni(slip)
+        if period is None and year != 0 and (other := slip.other_deductions_minor)
+    ]
+
+
 def _beyond_year_to_date(slip: Payslip) -> list[Query]:
     """The year's column adds up as well as the period's, so only this shows one taken for the other."""
-    pairs = [("tax", slip.tax_minor, slip.ytd_tax_paid_minor), ("NI", slip.ni_minor, slip.ytd_ni_minor)]
     return [
         Query(
             "year-to-date",
@@ -102,6 +121,6 @@ def _beyond_year_to_date(slip: Payslip) -> list[Query]:
             "year to date. Check both against the page.",
             Status.REVIEW,
         )
-        for what, period, year in pairs
+        for what, period, year in _tax_and_ni(slip)
         if period is not None and year is not None and period > max(year, 0)
     ]

@@ -39,6 +39,11 @@ _ROW_FAULTS = {
 def check_trial_balance(found: TrialBalance) -> list[Verdict]:
     if not found.rows:
         return [Verdict({}, (Query("no-rows", "it has no accounts under its headings. Export it again."),))]
+    if found.stated_totals_minor is None and all(
+        row.debit_minor == row.credit_minor == 0 for row in found.rows
+    ):
+        message = "it has no amounts and no total, so it may be cut short. Export it again."
+        return [Verdict({}, (Query("no-rows", message),))]
     columns = {name: [getattr(row, name) for row in found.rows] for name in _SCHEMA.columns}
     frame = pd.DataFrame(
         {name: pd.Series(cells, dtype="Int64" if "minor" in name else str) for name, cells in columns.items()}

@@ -7,7 +7,7 @@ import pandas as pd
 import pandera.pandas as pa
 
 from ingest_pipeline.model.money import format_minor
-from ingest_pipeline.model.query import NOWHERE, Place, Query, Verdict
+from ingest_pipeline.model.query import NOWHERE, Place, Query, Status, Verdict
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
 
@@ -86,6 +86,27 @@ def check_balances(statement: Statement, frame: pd.DataFrame) -> Verdict:
         "V5": outcome(applies=bool(len(steps) or claims) and not (broken or false), failed=is_reversed),
     }
     return Verdict(checks, tuple(queries))
+
+
+def check_end_rows(statement: Statement, frame: pd.DataFrame) -> Verdict:
+    """An export cut inside a row leaves part of an amount with no balance, where the other rows have one."""
+    printed = frame["balance_minor"].notna().to_numpy().nonzero()[0]
+    if not 0 < len(printed) < len(frame) or printed[-1] - printed[0] >= len(printed):
+        return Verdict({})
+    days = frame["date"].iloc[printed]
+    # Where only each day's last row has a balance, the first day can start without one.
+    is_one_a_day = days.is_unique and (frame["date"].iloc[: printed[0]] == days.iloc[0]).all()
+    bare = [
+        *(range(printed[0]) if statement.opening_minor is None and not is_one_a_day else ()),
+        *(range(printed[-1] + 1, len(frame)) if statement.closing_minor is None else ()),
+    ]
+    if not bare:
+        return Verdict({})
+    message = (
+        "this row has no balance, though others have, so it may be cut short or not yet booked. "
+        "Check its amount and accept it, or send a fresh export from the bank."
+    )
+    return Verdict({}, (Query("unproved", message, Status.REVIEW, place=statement.rows[bare[0]].place),))
 
 
 def _steps(printed: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from ingest_pipeline.model.money import MAX_MINOR, format_minor, is_currency
 from ingest_pipeline.model.query import Query, Status, Verdict
 from ingest_pipeline.model.statement import Statement
 from ingest_pipeline.validation.gate import failures, first_few, outcome, rule
-from ingest_pipeline.validation.statement.balances import check_balances
+from ingest_pipeline.validation.statement.balances import check_balances, check_end_rows
 from ingest_pipeline.validation.statement.dates import check_dates
 from ingest_pipeline.validation.statement.pages import check_pages, check_proof
 
@@ -48,11 +48,12 @@ def check_statement(statement: Statement) -> list[Verdict]:
         arithmetic = Verdict({"V1": chain}, tuple(unusable))
     else:
         arithmetic = check_balances(statement, frame)
+    check_unproved = check_proof if statement.paging else check_end_rows
     return [
         Verdict({}, (*_emptiness(statement), *undated)),
         arithmetic,
         check_pages(statement, arithmetic),
-        Verdict({}) if arithmetic.queries else check_proof(statement, frame),
+        Verdict({}) if arithmetic.queries else check_unproved(statement, frame),
         check_dates(statement, frame["date"].dropna()),
         _check_currency(statement.currency),
     ]

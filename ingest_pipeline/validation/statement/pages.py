@@ -39,7 +39,7 @@ def check_pages(statement: Statement, arithmetic: Verdict) -> Verdict:
 
 def check_proof(statement: Statement, frame: pd.DataFrame) -> Verdict:
     """For sums that all come out: a row is proved between two balances, or by the total of its side."""
-    if statement.paging is None or frame.empty:
+    if frame.empty:
         return Verdict({})
     amounts, balances = frame["amount_minor"], frame["balance_minor"]
     printed = balances.notna()
