@@ -57,6 +57,7 @@ for command in (
     backups.backup,
     backups.restore,
     start.ui,
+    start.worker,
     start.serve,
 ):
     app.command()(command)

@@ -1,4 +1,4 @@
-"""ingest init, ingest demo and ingest ui"""
+"""ingest init, demo, ui, worker and serve"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -86,6 +86,13 @@ def ui(
     from ingest_pipeline.orchestration.ui import launch
 
     raise typer.Exit(launch(context.obj, port))
+
+
+def worker(context: typer.Context) -> None:
+    """Take a share of the work that `ingest ui` hands out through Redis."""
+    from ingest_pipeline.orchestration.cluster import work
+
+    raise typer.Exit(work(context.obj))
 
 
 def serve(

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import Refused
+from ingest_pipeline.orchestration import cluster
 from ingest_pipeline.orchestration.folder import inbox_of, is_unstarted
 
 HOST = "127.0.0.1"
@@ -34,8 +35,11 @@ def launch(folder: Path, port: int) -> int:
         raise Refused(f"`ingest ui` is already running on {folder}.") from None
     # Run from the home folder, where no stray .env or Python file can change what Dagster does.
     with lock, chdir(home):
-        (home / "dagster.yaml").write_bytes(files(__package__).joinpath("dagster.yaml").read_bytes())
-        os.environ.update(DAGSTER_HOME=str(home), INGEST_BOOKS=str(folder))
+        if cluster.is_configured():
+            cluster.join(folder)
+        else:
+            (home / "dagster.yaml").write_bytes(files(__package__).joinpath("dagster.yaml").read_bytes())
+            os.environ.update(DAGSTER_HOME=str(home), INGEST_BOOKS=str(folder))
         _fail_abandoned_runs()
         print(f"Starting Dagster at http://{HOST}:{port}. Ctrl-C stops it.")
         print(f"Drop files in {inbox_of(folder)}", flush=True)
