@@ -4,7 +4,7 @@ import pytest
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import Refused
-from ingest_pipeline.settings import load_settings
+from ingest_pipeline.settings.file import load_settings
 from ingest_pipeline_tests.builders import SETTINGS, rule
 
 
@@ -60,3 +60,15 @@ def test_new_books_keep_any_name_and_never_replace_old_ones(tmp_path, monkeypatc
         assert books.settings.company.name == name
     with pytest.raises(Refused, match="already holds"):
         Books.create(tmp_path / "new", "Other Ltd")
+
+
+def test_a_new_platform_moves_no_other_code_and_cannot_share_one(tmp_path):
+    (tmp_path / "ingest.toml").touch()
+    (tmp_path / "providers").mkdir()
+    (tmp_path / "providers/zeta.toml").write_text('name = "Zeta Pay"')
+    before = load_settings(tmp_path).chart
+    (tmp_path / "providers/acme.toml").write_text('name = "Acme Pay"\ncode = "1191"')
+    assert before.items() < load_settings(tmp_path).chart.items()
+    (tmp_path / "providers/acme.toml").write_text('name = "Acme Pay"')
+    with pytest.raises(Refused, match="two platforms share a code"):
+        load_settings(tmp_path)

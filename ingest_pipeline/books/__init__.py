@@ -1,7 +1,7 @@
 """One set of books, opened from its folder. Every shell is a thin layer over this class."""
 
 import getpass
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import date
@@ -23,7 +23,7 @@ from ingest_pipeline.model.results import (
     RunSummary,
 )
 from ingest_pipeline.reports.batches import summaries
-from ingest_pipeline.settings import append, write_starter
+from ingest_pipeline.settings.file import append, write_starter
 from ingest_pipeline.stages import (
     adjustments,
     document_index,
@@ -85,11 +85,17 @@ class Books(Exporting):
         arrivals = running.take_in(workspace, deliveries, progress, keyring)
         return running.work_through(workspace, arrivals, span, progress, keyring)
 
-    def index_inbox(self, *, settled_seconds: float = 0, limit: int | None = None) -> list[Arrival]:
-        """Take in up to `limit` inbox files that have not changed for `settled_seconds`."""
-        return document_index.run(
-            self._workspace, document_index.in_inbox(self._workspace, settled_seconds)[:limit]
-        )
+    def in_inbox(self, settled_seconds: float = 0) -> list[Path]:
+        """The inbox files that have not changed for this long."""
+        return [found.path for found in document_index.in_inbox(self._workspace, settled_seconds)]
+
+    def index_inbox(
+        self, *, settled_seconds: float = 0, limit: int | None = None, only: Container[Path] | None = None
+    ) -> list[Arrival]:
+        """Take in up to `limit` of those files."""
+        waiting = document_index.in_inbox(self._workspace, settled_seconds)
+        chosen = [found for found in waiting if only is None or found.path in only]
+        return document_index.run(self._workspace, chosen[:limit])
 
     def extract(self, period: str | None = None) -> list[BatchSummary]:
         extraction_batch.run(self._workspace, self._span(period))

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Self
 
 from ingest_pipeline.model.period import Span
-from ingest_pipeline.settings import Settings, load_settings
+from ingest_pipeline.settings import Settings
+from ingest_pipeline.settings.file import load_settings
 from ingest_pipeline.storage.database import Database
 from ingest_pipeline.storage.files import DocumentStore
 from ingest_pipeline.storage.pairing import require_pair

@@ -26,7 +26,7 @@ def extract(
     """Read and check files. Needs no books and writes nothing."""
     from ingest_pipeline.cli.records import write_record
     from ingest_pipeline.inspection import inspect_files
-    from ingest_pipeline.settings import load_settings
+    from ingest_pipeline.settings.file import load_settings
 
     model = load_settings(context.obj).model if use_model else None
     if use_model and model is None:
@@ -48,7 +48,7 @@ def extract(
 
 def _hints(folder: Path) -> Hints:
     """Of the books, only their own platform profiles count here."""
-    from ingest_pipeline.settings import FILENAME, own_profiles
+    from ingest_pipeline.settings.file import FILENAME, own_profiles
 
     return Hints(profiles=own_profiles(folder) if (folder / FILENAME).is_file() else "")
 

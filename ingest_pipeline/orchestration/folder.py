@@ -1,6 +1,6 @@
 """The books' folder as Dagster meets it, which in a fresh checkout is an inbox and nothing else."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,24 +8,11 @@ import dagster as dg
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import Refused
-from ingest_pipeline.model.results import Arrival
-from ingest_pipeline.settings import FILENAME, write_starter
-from ingest_pipeline.stages import document_index
+from ingest_pipeline.settings.file import FILENAME, write_starter
 from ingest_pipeline.storage.files import INDEX, files_below
 
 # A file that has not changed for this long is taken to be whole.
 SETTLED_SECONDS = 2.0
-
-
-class SharedBooks(Books):
-    """Books whose inbox can be taken in a part at a time."""
-
-    def in_inbox(self, settled_seconds: float) -> list[Path]:
-        return [found.path for found in document_index.in_inbox(self._workspace, settled_seconds)]
-
-    def index_from_inbox(self, paths: Container[Path]) -> list[Arrival]:
-        chosen = [found for found in document_index.in_inbox(self._workspace) if found.path in paths]
-        return document_index.run(self._workspace, chosen)
 
 
 def inbox_of(folder: Path) -> Path:
@@ -43,13 +30,13 @@ def is_unstarted(folder: Path) -> bool:
 
 
 @contextmanager
-def open_books(folder: Path) -> Iterator[SharedBooks]:
+def open_books(folder: Path) -> Iterator[Books]:
     """Opened for each step and tick, so that an edit to the settings counts at once."""
     if is_unstarted(folder):
         with suppress(Refused):  # another process got there first
             write_starter(folder, folder.name)
     try:
-        with SharedBooks(folder) as books:
+        with Books(folder) as books:
             yield books
     except Refused as refusal:
         raise dg.Failure(str(refusal)) from None

@@ -5,7 +5,8 @@ from pathlib import Path
 import dagster as dg
 
 from ingest_pipeline.model.errors import Refused
-from ingest_pipeline.settings import Company, load_settings
+from ingest_pipeline.settings import Company
+from ingest_pipeline.settings.file import load_settings
 
 TIMEZONE = "Europe/London"
 

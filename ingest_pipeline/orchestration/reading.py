@@ -10,7 +10,8 @@ from typing import Any
 
 import dagster as dg
 
-from ingest_pipeline.orchestration.folder import SETTLED_SECONDS, SharedBooks, open_books
+from ingest_pipeline.books import Books
+from ingest_pipeline.orchestration.folder import SETTLED_SECONDS, open_books
 
 JOB_NAME = "read_documents"
 FILES_A_LOT = 20
@@ -23,7 +24,7 @@ class Lot(dg.Config):
     file_ids: list[str]
 
 
-def settled_files(books: SharedBooks, seconds: float) -> dict[str, Path]:
+def settled_files(books: Books, seconds: float) -> dict[str, Path]:
     """By an id that is the same on every machine, changes with the file, and keeps its name out of logs."""
     found = {}
     for path in books.in_inbox(seconds):
@@ -38,7 +39,7 @@ def reading_job(folder: Path) -> dg.JobDefinition:
     def read_lot(context: dg.OpExecutionContext, config: Lot) -> None:
         with open_books(folder) as books:
             inbox = settled_files(books, 0)
-            arrivals = books.index_from_inbox({inbox[known] for known in config.file_ids if known in inbox})
+            arrivals = books.index_inbox(only={inbox[known] for known in config.file_ids if known in inbox})
         stuck = sum(bool(arrival.problem) for arrival in arrivals)
         context.add_output_metadata({"stored": len(arrivals) - stuck})
         if stuck:
@@ -53,7 +54,7 @@ def reading_job(folder: Path) -> dg.JobDefinition:
 
 def share_out(
     context: dg.SensorEvaluationContext,
-    books: SharedBooks,
+    books: Books,
     under_way: Sequence[dg.DagsterRun],
     most_attempts: int,
 ) -> tuple[list[dg.RunRequest], int]:

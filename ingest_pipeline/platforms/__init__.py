@@ -14,6 +14,7 @@ from ingest_pipeline.platforms.report import Report, Section, Types
 
 class Platform(Section):
     name: str
+    code: str = "1190"  # of its clearing account
     bank_names: tuple[str, ...] = ()  # how its payouts are worded on a bank statement
     invoice_names: tuple[str, ...] = ()  # how the supplier's name starts on the invoice for its fees
     fee_words: tuple[str, ...] = ()  # if it sells other things too: a fee invoice has one in its description
@@ -44,7 +45,7 @@ def own_platform(key: str, text: str) -> Platform:
     given = tomllib.loads(text)
     if (usual := built_in().get(key)) is None:
         return Platform.model_validate(given)
-    own = Platform.model_validate({"name": usual.name} | given)
+    own = Platform.model_validate({"name": usual.name, "code": usual.code} | given)
     lists = {name: value + getattr(usual, name) for name, value in own if isinstance(value, tuple)}
     return own.model_copy(update=lists)
 

@@ -6,7 +6,8 @@ from typing import Any
 from ingest_pipeline.model.decision import Decision, Topic
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import now
-from ingest_pipeline.settings import Settings, account_table, rule_table, settings_with
+from ingest_pipeline.settings import Settings
+from ingest_pipeline.settings.file import account_table, rule_table, settings_with
 from ingest_pipeline.storage import decisions
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.workspace import Workspace

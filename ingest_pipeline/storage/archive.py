@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.period import now
-from ingest_pipeline.settings import FILENAME as SETTINGS
+from ingest_pipeline.settings.file import FILENAME as SETTINGS
 from ingest_pipeline.storage import database, documents, ledger
 from ingest_pipeline.storage.copying import copy_tables
 from ingest_pipeline.storage.database import Database

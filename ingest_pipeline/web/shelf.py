@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ingest_pipeline.books import Books
-from ingest_pipeline.settings import load_settings
+from ingest_pipeline.settings.file import load_settings
 
 _MOST_KEPT = 24  # each holds a connection to the database
 

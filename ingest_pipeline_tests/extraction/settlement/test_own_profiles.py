@@ -6,7 +6,7 @@ import pytest
 
 from ingest_pipeline.books import Books
 from ingest_pipeline.model.errors import Refused
-from ingest_pipeline.settings import load_settings, write_starter
+from ingest_pipeline.settings.file import load_settings, write_starter
 
 PROFILE = """\
 name = "Example Pay"

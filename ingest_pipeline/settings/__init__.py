@@ -1,19 +1,15 @@
-"""ingest.toml, typed. A mistake in it is refused by name, never ignored."""
+"""The settings, typed. A mistake in them is refused by name, never ignored."""
 
 import difflib
 import hashlib
-import json
 import re
-import tomllib
 from calendar import monthrange
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import count, pairwise
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -22,18 +18,14 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
 
 from ingest_pipeline.model.chart import FIRST_FREE_CODE, UK_CHART, Account, AccountType
-from ingest_pipeline.model.errors import BadInput, Refused
 from ingest_pipeline.model.extraction import DateOrder, Spending
 from ingest_pipeline.model.period import Span, month_of, month_span, today
-from ingest_pipeline.platforms import Platform, clearing_account, own_platform, with_own
+from ingest_pipeline.platforms import Platform, clearing_account, with_own
 
-FILENAME = "ingest.toml"
-PROFILES_FOLDER = "providers"
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 Key = Annotated[str, StringConstraints(pattern=KEY_PATTERN)]
@@ -138,29 +130,7 @@ class Settings(_Section):
 
     @cached_property
     def chart(self) -> dict[str, Account]:
-        clearing = (
-            Account(clearing_account(key), "asset", str(code), f"{platform.name} clearing", is_control=True)
-            for code, (key, platform) in enumerate(self.platforms.items(), 1160)
-        )
-        chart = {account.key: account for account in (*UK_CHART, *clearing)}
-        taken = {account.code for account in chart.values()} | {
-            given.code for given in self.accounts.values()
-        }
-        for key, given in self.accounts.items():
-            standard = chart.get(key)
-            kind = given.type or (standard.type if standard else None)
-            if kind is None:
-                raise ValueError(f'[accounts.{key}] needs a type, such as type = "expense"')
-            free_codes = (str(code) for code in count(FIRST_FREE_CODE[kind]) if str(code) not in taken)
-            code = given.code or (standard.code if standard else next(free_codes))
-            taken.add(code)
-            name = standard.name if standard else re.sub("[-_]", " ", key).capitalize()
-            usual = standard or Account(key, kind, code, name)
-            in_vat_return = usual.in_vat_return if given.in_vat_return is None else given.in_vat_return
-            chart[key] = replace(
-                usual, type=kind, code=code, name=given.name or name, in_vat_return=in_vat_return
-            )
-        return chart
+        return chart_with(self.accounts, self.platforms)
 
     @cached_property
     def statement_accounts(self) -> dict[str, AccountSettings]:
@@ -211,118 +181,33 @@ class Settings(_Section):
         return hashlib.sha256(repr([getattr(self, name) for name in sections]).encode()).hexdigest()[:16]
 
 
+def chart_with(accounts: dict[str, AccountSettings], platforms: dict[str, Platform]) -> dict[str, Account]:
+    """The standard chart, each platform's clearing account, and the books' own changes and additions."""
+    clearing = [
+        Account(clearing_account(key), "asset", platform.code, f"{platform.name} clearing", is_control=True)
+        for key, platform in platforms.items()
+    ]
+    if len({account.code for account in clearing}) < len(clearing):
+        raise ValueError('two platforms share a code. Give each profile its own, such as code = "1191"')
+    chart = {account.key: account for account in (*UK_CHART, *clearing)}
+    taken = {account.code for account in chart.values()} | {given.code for given in accounts.values()}
+    for key, given in accounts.items():
+        standard = chart.get(key)
+        kind = given.type or (standard.type if standard else None)
+        if kind is None:
+            raise ValueError(f'[accounts.{key}] needs a type, such as type = "expense"')
+        free_codes = (str(code) for code in count(FIRST_FREE_CODE[kind]) if str(code) not in taken)
+        code = given.code or (standard.code if standard else next(free_codes))
+        taken.add(code)
+        name = standard.name if standard else re.sub("[-_]", " ", key).capitalize()
+        usual = standard or Account(key, kind, code, name)
+        in_vat_return = usual.in_vat_return if given.in_vat_return is None else given.in_vat_return
+        chart[key] = replace(
+            usual, type=kind, code=code, name=given.name or name, in_vat_return=in_vat_return
+        )
+    return chart
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(word, list(choices), n=1)
     return f" Did you mean {near[0]!r}?" if near else ""
-
-
-def load_settings(folder: Path) -> Settings:
-    path = folder / FILENAME
-    if not path.is_file():
-        raise Refused(
-            f"{folder} holds no {FILENAME}. Start books there with `ingest init`, "
-            "or choose others with --books or INGEST_BOOKS."
-        )
-    return _parse(path.read_bytes(), path)
-
-
-def own_profiles(folder: Path) -> str:
-    """The books' own platform profiles, checked, in a form that can be stored and sent to a worker."""
-    texts = {}
-    for path in sorted((folder / PROFILES_FOLDER).glob("[!.]*.toml")):
-        key = path.stem.lower()
-        if not re.fullmatch(KEY_PATTERN, key):
-            raise Refused(f"{path}: name a profile with letters, digits, hyphens and underscores.")
-        with _refusing_mistakes(path):
-            texts[key] = path.read_text(encoding="utf-8-sig")
-            own_platform(key, texts[key])
-    return json.dumps(texts) if texts else ""
-
-
-def _parse(data: bytes, path: Path) -> Settings:
-    profiles = own_profiles(path.parent)
-    with _refusing_mistakes(path):
-        given = tomllib.loads(data.decode("utf-8-sig"))
-        if "profiles" in given:
-            raise Refused(f"{path}: profiles: there is no such setting.")
-        return Settings.model_validate(given | {"profiles": profiles})
-
-
-@contextmanager
-def _refusing_mistakes(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        problems = (
-            ": ".join(filter(None, [_where(problem["loc"]), problem["msg"]]))
-            .replace("Value error, ", "")
-            .replace("Extra inputs are not permitted", "there is no such setting")
-            .replace("a valid tuple", "a list, in square brackets")
-            for problem in error.errors()
-        )
-        raise Refused(f"{path}: {'; '.join(problems)}.") from None
-    except ValueError as error:
-        raise Refused(f"{path} is not valid TOML in UTF-8: {error}.") from None
-
-
-def _where(location: tuple[int | str, ...]) -> str:
-    """People count from one."""
-    return ".".join(str(part + 1) if isinstance(part, int) else part for part in location)
-
-
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'["\\\x00-\x1f\x7f]', lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
-
-
-def account_table(key: str, kind: str) -> str:
-    if kind not in FIRST_FREE_CODE or not re.fullmatch(KEY_PATTERN, key):
-        raise BadInput(
-            f"A new account is TYPE:KEY. TYPE is one of {', '.join(FIRST_FREE_CODE)}, "
-            "and KEY is letters, digits, hyphens and underscores."
-        )
-    return f'\n[accounts.{key}]\ntype = "{kind}"\n'
-
-
-def rule_table(match: str, account: str) -> str:
-    return f"\n[[rules]]\nmatch = {_quoted(match)}\naccount = {_quoted(account)}\n"
-
-
-def settings_with(folder: Path, addition: str) -> Settings:
-    """What the settings would be with this at the end of the file."""
-    path = folder / FILENAME
-    return _parse(path.read_bytes() + addition.encode(), path)
-
-
-def append(folder: Path, addition: str) -> None:
-    """The rest of the file, with its comments, stays as it was typed."""
-    with (folder / FILENAME).open("ab") as file:
-        file.write(addition.encode())
-
-
-def write_starter(folder: Path, company_name: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with (folder / FILENAME).open("x", encoding="utf-8") as file:
-            file.write(_STARTER.format(name=_quoted(company_name)))
-    except FileExistsError:
-        raise Refused(f"{folder} already holds a set of books.") from None
-
-
-_STARTER = """\
-[company]
-name = {name}
-currency = "GBP"
-year_end = "03-31"
-# vat_number = "GB000000000"
-
-# One table for each bank account or card. A statement is recognised by its identifiers:
-# sort code and number, IBAN, or a card's last four digits.
-[accounts.current]
-type = "bank"
-identifiers = []
-
-# The first rule whose text is in a bank line's description chooses its account.
-# [[rules]]
-# match = "HMRC PAYE"
-# account = "paye"
-"""
