@@ -72,11 +72,11 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """The first that fits. Rows of figures look like noise to the library, so its ranking is not used."""
-        matches = from_bytes(
-            self._telling_block(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-        )
-        return min((name for match in matches for name in match.could_be_from_charset), key=_ENCODINGS.index)
+        # Rows of figures look like noise to the library, so it is left to judge by what decodes.
+        data = self.path.read_bytes()
+        return from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS)[
+            0
+        ].encoding
 
     @cached_property
     def head(self) -> str:
@@ -94,14 +94,3 @@ class Source:
         limits.require_holdable(self.size)
         with self.open() as file:
             return file.read().replace(BOM, "")
-
-    def _telling_block(self) -> bytes:
-        """The first block that is not plain ASCII, since a large file's first £ may come late."""
-        with self.path.open("rb") as file:
-            while block := file.read(_BLOCK_BYTES):
-                if not block.isascii():
-                    # End between characters: after two ASCII bytes, and on a whole UTF-16 unit.
-                    more = file.read(4096)
-                    ends = (end for end in range(2, len(more), 2) if more[end - 2 : end].isascii())
-                    return block + more[: next(ends, None)]
-        return b""
