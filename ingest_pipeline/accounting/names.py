@@ -41,7 +41,11 @@ def is_same_name(one: str | None, other: str | None) -> bool:
 def references_in(text: str) -> set[str]:
     """Each run of up to four words, since a bank may print INV-1001 as INV 1001."""
     words = _WORDS(text.upper())
-    runs = ("".join(words[start:end]) for start in range(len(words)) for end in range(start + 1, start + 5))
+    runs = (
+        "".join(words[start:end])
+        for start in range(len(words))
+        for end in range(start + 1, min(start + 4, len(words)) + 1)
+    )
     return {*runs, *_SERIALS(text)}
 
 

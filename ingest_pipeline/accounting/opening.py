@@ -14,6 +14,7 @@ from ingest_pipeline.model.trial_balance import NO_CURRENCY, TrialBalance, Trial
 from ingest_pipeline.settings import Settings
 
 OPENING = "opening-trial-balance:"
+BROUGHT_FORWARD = "Opening balances"  # describes its entry
 NO_ROW = "none"
 
 _ALSO_CALLED = {
@@ -98,7 +99,7 @@ def work_out(
         if lines:
             basis = "the opening trial balance"
             worked.entries.append(
-                Entry(paper.span.end, "Opening balances", lines, paper.acceptance_id, 0, basis)
+                Entry(paper.span.end, BROUGHT_FORWARD, lines, paper.acceptance_id, 0, basis)
             )
     return worked
 

@@ -76,19 +76,35 @@ def once_each(
         standing = next(iter(by_figures.values()))[0]
         for copies in by_figures.values():
             best = max(copies, key=lambda paper: merit(paper.document))
-            pair = f"{copies[0].subject}={standing.subject}"
+            pair = pair_subject(copies[0], standing)
             if copies[0] is standing or decided.value(Topic.HELD_ROW, pair) == "different":
                 kept.append(best)
                 worked.unposted += [repeat_of(best, paper) for paper in copies if paper is not best]
                 continue
-            message = (
-                f"{told(best.document)} is not posted, because {standing.filename} is already "
-                f"{told(standing.document)}. Is this a correction that replaces it, or a different document?"
-            )
-            answers = "replaces", "different", "set-aside"
-            worked.questions.append(copies[0].question("possible-correction", message, *answers, about=pair))
+            worked.questions.append(about_correction(copies[0], standing, told))
             worked.unposted += [UnpostedRow(p.span.start, p.acceptance_id, 0, "queried") for p in copies]
     return kept
+
+
+def pair_subject(paper: Paper[Extraction], standing: Paper[Extraction]) -> str:
+    return f"{paper.subject}={standing.subject}"
+
+
+def replaced_in(pair: str) -> tuple[str, str]:
+    """The subject of a pair's standing document, and its file's hash."""
+    subject = pair.partition("=")[2]
+    return subject, subject.partition(":")[0]
+
+
+def about_correction(
+    paper: Paper[Document], standing: Paper[Document], told: Callable[[Document], str]
+) -> Question:
+    message = (
+        f"{told(paper.document)} is not posted, because {standing.filename} is already "
+        f"{told(standing.document)}. Is this a correction that replaces it, or a different document?"
+    )
+    answers = "replaces", "different", "set-aside"
+    return paper.question("possible-correction", message, *answers, about=pair_subject(paper, standing))
 
 
 def repeat_of(posted: Paper[Extraction], copy: Paper[Extraction]) -> UnpostedRow:

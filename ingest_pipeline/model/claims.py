@@ -12,9 +12,13 @@ ClaimKind = Literal["invoice", "receipt", "pay", "payout"]
 REACH: dict[str, tuple[int, int]] = {
     "invoice": (120, 550),
     "receipt": (2, 7),
-    "pay": (10, 15),
+    "pay": (10, 60),
     "payout": (3, 7),
 }
+
+RECEIPTS = "receipt:"  # starts the party of all receipts for one amount
+ALSO = ", also "  # parts the names of a party whose copies of one invoice bear several
+NO_MATCH = "no-match"
 
 
 class Claim(NamedTuple):
@@ -58,7 +62,7 @@ class Candidate(NamedTuple):
     subject: str  # names it in a decision
     naming: int
     is_explained: bool  # a rule or the payee's history would place it otherwise
-    chosen: str  # the keys of the claims that a person matched it to, one a line
+    chosen: str  # the keys of the claims that a person matched it to, one a line, or NO_MATCH
 
 
 class Allocation(NamedTuple):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 # An account's key and an amount in minor units.
 Line = tuple[str, int]
 
+# How scopes start. A scope is a group of entries that are worked out together, such as one supplier's.
+PURCHASE, SALE, BANK_OPENING = "purchase:", "sale:", "opening:"
+
 
 class Entry(NamedTuple):
     date: dt.date

@@ -27,6 +27,7 @@ _HOLES = {
     "unexplained-line": ("invoice", "it is in suspense, outside income, costs and VAT"),
     "possible-duplicate": ("held", "it is not posted"),
     "possible-correction": ("held", "the earlier version stands"),
+    "possible-payment": ("held", "that cost or sale may be counted twice"),
     "statements-disagree": ("held", "those rows are not posted"),
 }
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date, timedelta
 
+from ingest_pipeline.accounting import payroll
 from ingest_pipeline.accounting.bank.categories import SUSPENSE
 from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.model.closing import Control, Unpaid
@@ -68,11 +69,11 @@ def _bank(connection: Connection, account: str, until: date) -> Control | None:
 
 def _latest_payroll(connection: Connection, until: date) -> dict[str, tuple[int, str]]:
     """HMRC and the pension provider are paid a month behind."""
-    days = [found.end for found in acceptances.in_scope(connection, "payroll:") if found.end <= until]
+    days = [found.end for found in acceptances.in_scope(connection, payroll.OWN) if found.end <= until]
     if not days:
         return {}
     month = Span(whole_months(Span(max(days), max(days))).start, max(days))
-    lines = [line for posting in ledger.live(connection, "payroll:", month) for line in posting.entry.lines]
+    lines = [line for posting in ledger.live(connection, payroll.OWN, month) for line in posting.entry.lines]
     if (month_end := whole_months(month).end) < until:
         since = ledger.booked(connection, Span(month_end + timedelta(1), until))
         lines += [line for posting in since if posting.scope.startswith(BANK) for line in posting.entry.lines]

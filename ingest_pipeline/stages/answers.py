@@ -7,10 +7,12 @@ from typing import Any
 
 from ingest_pipeline.accounting.bank.categories import MovementKey
 from ingest_pipeline.accounting.bank.sources import BANK
-from ingest_pipeline.accounting.names import name_key
 from ingest_pipeline.accounting.opening import NO_ROW
+from ingest_pipeline.accounting.papers import replaced_in
 from ingest_pipeline.accounting.trade.memory import to_remember
+from ingest_pipeline.accounting.trade.placing import scope_starts
 from ingest_pipeline.extraction.corrections import as_recorded, corrected
+from ingest_pipeline.model.claims import NO_MATCH
 from ingest_pipeline.model.decision import Topic
 from ingest_pipeline.model.entry import entry_id_of
 from ingest_pipeline.model.errors import BadInput
@@ -170,15 +172,15 @@ class Answering(Deciding):
         state.mark_stale(self.connection, question.subjects[1], question.span)
 
     def _match(self, question: Question, answer: str) -> None:
-        names = [] if answer == "no-match" else answer.split(",")
+        names = [] if answer == NO_MATCH else answer.split(",")
         adjustments.match(self, MovementKey.of(question.subjects[0]), names)
 
     def _replace(self, question: Question, _: str) -> None:
-        sha256, part = question.subjects[0].partition("=")[2].split(":")
+        subject, sha256 = replaced_in(question.subjects[0])
         old = batches.in_file(self.connection, sha256)
         if len(old) == 1:
             documents.change(self.connection, sha256, superseded_by=self._batch(question).sha256)
-        self.record(Topic.SET_ASIDE, f"{sha256}:{part}", "as replaced by a correction")
+        self.record(Topic.SET_ASIDE, subject, "as replaced by a correction")
         batches.reopen(self.connection, old)
 
     def _place_payee(self, question: Question, answer: str) -> None:
@@ -186,8 +188,8 @@ class Answering(Deciding):
         self.record(Topic.PAYEE, payee, {"account": account, "through": question.span.end.isoformat()})
         for scope, day in workings.where_unexplained(self.connection, payee):
             state.mark_stale(self.connection, scope, Span(day, day))
-        for side in ("purchase:", "sale:"):  # the payee's invoices follow its bank lines
-            state.mark_all_stale(self.connection, side + name_key(payee.split()[0]))
+        for start in scope_starts(payee):  # the payee's invoices follow its bank lines
+            state.mark_all_stale(self.connection, start)
 
 
 _Handler = Callable[[Answering, Question, str], None]
@@ -209,6 +211,7 @@ _BY_CODE: dict[str, _Handler] = {
     "payout-differs": Answering._post_anyway,
     "opening-bank": Answering._opening_bank,
     "which-document": Answering._match,
+    "possible-payment": Answering._match,
     "exchange-rate": Answering._rate,
     "sales-vat-rate": Answering._sales_vat_rate,
     "unexplained-line": lambda it, asked, answer: it._about_platform(asked, it.category(answer)),

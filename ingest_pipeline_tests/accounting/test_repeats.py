@@ -114,6 +114,15 @@ def test_an_uncertain_match_is_held_until_answered(books, send, twin, answer, cl
     assert "Checked online" in books.trace(standing(books)[1]["entry"]).decisions[0]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_one_like_row_in_exports_that_otherwise_differ_is_asked_about(books, send, step):
+    others = [june(14, "MOCK MARKET", -400), COFFEE, june(22, "MOCK GARAGE", -500)]
+    for export in [csv_export([BEFORE, COFFEE, AFTER]), csv_export(others)][::step]:
+        send(export)
+    books.resolve(query(books, "possible-duplicate").id, "different")
+    assert (balances(books)["current"], codes(books)) == (-4500, [])
+
+
 def test_an_answer_about_one_pair_does_not_decide_another(books, send):
     send(doubtful("EXAMPLE CAFE"), doubtful("SOMEONE ELSE"))
     books.resolve(query(books, "possible-duplicate").id, "different")

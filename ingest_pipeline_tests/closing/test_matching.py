@@ -102,6 +102,9 @@ def test_net_pay_clears_in_one_line_or_several(books, post, bank, lines):
         ("TRANSFER TO 000000 33334444", "DEPOSIT", "savings", 0),
         ("TFR TO SAVINGS FT25X9Q", "EXAMPLE LTD", "savings", 0),
         ("NOTIONAL CARD SERVICES", "PAYMENT RECEIVED - THANK YOU", "card", 0),
+        ("AMERICAN EXPRESS", "PAYMENT RECEIVED - THANK YOU", "card", 0),
+        ("NOTIONAL 5555", "PAYMENT RECEIVED - THANK YOU", "card", 0),
+        ("CARD PAYMENT TO MOCK JOINERY", "PAYMENT RECEIVED - THANK YOU", "card", 1),
         ("MOCK JOINERY", "SPECIMEN STORES", "savings", 2),
     ],
 )

@@ -24,7 +24,7 @@ def test_the_same_invoice_in_other_bytes_is_posted_once(books, post):
 
 
 def test_another_suppliers_invoice_may_have_the_same_number(books, post):
-    post(books, invoice(), invoice(supplier=SUPPLIER._replace(name="Mock Joinery")))
+    post(books, invoice(), invoice(supplier=SUPPLIER._replace(name="Mock Joinery", vat_number="GB222222227")))
     assert (owed(books), codes(books)) == (24000, [])
 
 

@@ -1,7 +1,6 @@
 """What people's choices, the rules and a payee's history say about a bank line."""
 
 import json
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
@@ -9,20 +8,13 @@ from typing import Any, NamedTuple
 
 from ingest_pipeline.accounting.bank.months import BankLine
 from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.accounting.rules import Category, History, Rules
+from ingest_pipeline.accounting.rules import plain as plain
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.entry import Line
 from ingest_pipeline.model.statement import Row
 from ingest_pipeline.settings import Rule
 
 SUSPENSE = "suspense"
-CHOSEN = "a person chose it"
-
-
-class Category(NamedTuple):
-    account: str
-    basis: str
-    parts: tuple[Line, ...] = ()  # in place of `account`, for a line that is matched or split
-    payee: str = ""  # to ask about
 
 
 class MovementKey(NamedTuple):
@@ -64,30 +56,6 @@ def _keys(
             seen.update(alike)
 
 
-def plain(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-class History:
-    """One payee's default account, which moves only when two of its three latest confirmed rows agree."""
-
-    def __init__(self, confirmed: list[tuple[date, str]], first: tuple[date, str] | None = None) -> None:
-        """`first` is an answer that confirmed every row up to its day."""
-        self._moves: list[tuple[date, str]] = []  # each default, and the day from which it holds
-        latest = []
-        if first:
-            self._moves, latest = [(date.min, first[1])], [first[1]] * 2
-        for day, account in confirmed:
-            if first is None or day > first[0]:
-                latest = [*latest[-2:], account]
-                if latest.count(account) >= 2:
-                    self._moves.append((day if self._moves else date.min, account))
-
-    def default(self, day: date) -> str | None:
-        moves = self._moves
-        return moves[bisect_right(moves, day, key=lambda move: move[0]) - 1][1] if moves else None
-
-
 def _histories(answers: dict[str, dict[str, str]], confirmed: dict[MovementKey, str]) -> dict[str, History]:
     rows = defaultdict(list)
     for key in sorted(confirmed, key=lambda key: key.date):
@@ -101,14 +69,7 @@ class Categoriser:
 
     def __init__(self, account: str, rules: Sequence[Rule], decisions: Decisions) -> None:
         self._account = account
-        self._rules = {
-            money_in: [
-                (plain(rule.match), Category(rule.account, f'the rule "{rule.match}"'))
-                for rule in rules
-                if rule.direction in (None, "in" if money_in else "out")
-            ]
-            for money_in in (True, False)
-        }
+        self._rules = Rules(rules)
         chosen = decisions.values(Topic.CATEGORY)
         self._choices = {MovementKey.of(subject): value for subject, value in chosen.items()}
         self._chosen_on = {(date.fromisoformat(key.date), key.amount_minor) for key in self._choices}
@@ -126,11 +87,8 @@ class Categoriser:
         }
 
     def by_rule(self, line: BankLine) -> Category | None:
-        text = plain(line.text)
-        for match, category in self._rules[line.amount_minor > 0]:
-            if match in text:
-                return category
-        return None
+        ruled = self._rules.first(line.text, money_in=line.amount_minor > 0)
+        return ruled.category if ruled else None
 
     def by_history(self, line: BankLine) -> Category:
         payees = [payee_in(row) for row in line.wordings]
@@ -139,5 +97,7 @@ class Categoriser:
                 return Category(account, f"the history of {payee}")
         return Category(SUSPENSE, "nothing explains it yet", (), payees[0])
 
-    def explains(self, line: BankLine) -> bool:
-        return bool(self.by_rule(line) or (self._histories and self.by_history(line).account != SUSPENSE))
+    def usual_account(self, line: BankLine) -> str | None:
+        """Where a rule or the payee's history would put it."""
+        category = self.by_rule(line) or (self.by_history(line) if self._histories else None)
+        return category.account if category and category.account != SUSPENSE else None

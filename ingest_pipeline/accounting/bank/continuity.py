@@ -39,7 +39,7 @@ def summarise(source: Source) -> dict[str, Any]:
     return {"last_date": source.last_date.isoformat(), "balances": balances}
 
 
-class Claim(NamedTuple):
+class StatedBalance(NamedTuple):
     """What a statement says the balance was at the end of a day. One of `balances` is right."""
 
     day: date
@@ -48,14 +48,14 @@ class Claim(NamedTuple):
 
 
 class Break(NamedTuple):
-    """Between two claims, the ledger moved by `missing_minor` less than the statements did."""
+    """Between two stated balances, the ledger moved by `missing_minor` less than the statements did."""
 
-    before: Claim
-    after: Claim
+    before: StatedBalance
+    after: StatedBalance
     missing_minor: int
 
 
-def _claims(statements: list[Stated]) -> Iterator[Claim]:
+def _stated_balances(statements: list[Stated]) -> Iterator[StatedBalance]:
     for stated in (stated for stated in statements if stated.balances):
         start, end = stated.days
         near = [other for other in statements if other.days.overlaps(stated.days)]
@@ -63,19 +63,19 @@ def _claims(statements: list[Stated]) -> Iterator[Claim]:
         mingled = [other.days for other in near if stated.adjoins(other)]
         for day, balance in ((start, stated.balances[1]), (end - _DAY, stated.balances[2])):
             if start < end and not any(span.start <= day < span.end for span in mingled):
-                yield Claim(day, frozenset([balance]), stated)
+                yield StatedBalance(day, frozenset([balance]), stated)
         # An export may start or stop in the middle of a day, and another may hold more of that day.
         first, last = ([other for other in near if other.days.holds(day)] for day in (start, end))
         if all(other.balances and other.days.start == start for other in first):
-            yield Claim(start - _DAY, frozenset(other.balances[0] for other in first), stated)
+            yield StatedBalance(start - _DAY, frozenset(other.balances[0] for other in first), stated)
         if all(other.balances and other.days.end == end for other in last):
-            yield Claim(end, frozenset(other.balances[-1] for other in last), stated)
+            yield StatedBalance(end, frozenset(other.balances[-1] for other in last), stated)
 
 
-def _latest_closing(statements: list[Stated]) -> list[Claim]:
+def _latest_closing(statements: list[Stated]) -> list[StatedBalance]:
     """For want of any balance that is sure to be a midnight's."""
     known = sorted((s for s in statements if s.balances), key=lambda s: (s.days.end, s.balances))
-    return [Claim(s.days.end, frozenset(s.balances[-1:]), s) for s in known[-1:]]
+    return [StatedBalance(s.days.end, frozenset(s.balances[-1:]), s) for s in known[-1:]]
 
 
 def follow(
@@ -87,23 +87,23 @@ def follow(
     """
     days = sorted(moved)
     totals = [0, *accumulate(moved[day] for day in days)]
-    claims = sorted(
-        list(_claims(statements)) or _latest_closing(statements),
-        key=lambda claim: (claim.day, claim.stated.span, min(claim.balances)),
+    points = sorted(
+        list(_stated_balances(statements)) or _latest_closing(statements),
+        key=lambda point: (point.day, point.stated.span, min(point.balances)),
     )
-    # Each claim implies an opening balance. While nothing is missing, they all imply the same one.
-    runs: list[tuple[Claim, Claim, set[int]]] = []
-    for claim in claims:
-        implied = {balance - totals[bisect_right(days, claim.day)] for balance in claim.balances}
+    # Each implies an opening balance. While nothing is missing, they all imply the same one.
+    runs: list[tuple[StatedBalance, StatedBalance, set[int]]] = []
+    for point in points:
+        implied = {balance - totals[bisect_right(days, point.day)] for balance in point.balances}
         if runs and implied & runs[-1][2]:
-            runs[-1] = (runs[-1][0], claim, implied & runs[-1][2])
+            runs[-1] = (runs[-1][0], point, implied & runs[-1][2])
         else:
-            runs.append((claim, claim, implied))
+            runs.append((point, point, implied))
     breaks = [Break(a[1], b[0], min(b[2]) - min(a[2])) for a, b in pairwise(runs)]
     opening = min(runs[0][2]) - brought_minor if runs else 0
     if not opening:
         return [], breaks
-    earliest = min((claim.stated for claim in claims), key=lambda s: (s.span.start, s.acceptance_id))
+    earliest = min((point.stated for point in points), key=lambda s: (s.span.start, s.acceptance_id))
     day = min(stated.span.start for stated in statements)
     lines = ((account, opening), ("opening_balances", -opening))
     basis = "the account's earliest known balance"

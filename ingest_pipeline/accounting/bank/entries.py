@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ingest_pipeline.accounting.bank.categories import Category
 from ingest_pipeline.accounting.bank.months import BankLine
+from ingest_pipeline.accounting.rules import Category
 from ingest_pipeline.model.entry import Entry, Line
 from ingest_pipeline.model.workings import Undocumented
 

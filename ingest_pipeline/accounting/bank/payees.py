@@ -2,13 +2,9 @@
 
 import re
 
-_LEAD_INS = (
-    "CARD PAYMENT|CARD PURCHASE|CARD TRANSACTION|DEBIT CARD|DIRECT DEBIT|STANDING ORDER|FASTER PAYMENTS?|"
-    "BILL PAYMENT|BANK GIRO CREDIT|BANK CREDIT|VISA PURCHASE|CONTACTLESS|AUTOMATED CREDIT|ONLINE|PAYMENT|"
-    "RECEIPT|PURCHASE|TRANSFER|SENT MONEY|RECEIVED MONEY|VIA|TO|FROM|"
-    "BACS|BGC|BP|CR|DD|DEB|DR|FPI|FPO|POS|SO|TFR|VIS"
-)
-_MONTHS = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC"
+from ingest_pipeline.accounting.bank.words import WORDS
+
+_LEAD_INS, _MONTHS = ("|".join(WORDS[name]) for name in ("lead_ins", "months"))
 # One digit may be part of a name, as in O2. Two make it a reference.
 _WORD = r"(?=[^\W\d]|&)[^\s\d,]*+(?:\d[^\s\d,]*+)?+(?![^\s,])"
 _ENDS_NAME = rf"(?:ON|REF|REFERENCE|CD|INV|INVOICE|{_MONTHS})\b"

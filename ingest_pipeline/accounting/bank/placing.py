@@ -7,14 +7,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ingest_pipeline.accounting.bank.categories import CHOSEN, Categoriser, Category, keys_of
+from ingest_pipeline.accounting import payroll
+from ingest_pipeline.accounting.bank.categories import Categoriser, keys_of
 from ingest_pipeline.accounting.bank.months import BankLine, Month
 from ingest_pipeline.accounting.bank.sources import BANK
-from ingest_pipeline.accounting.matching.directory import Directory
+from ingest_pipeline.accounting.matching.directory import Directory, says_wages
 from ingest_pipeline.accounting.matching.transfers import TRANSFERS, Leg, Wording
 from ingest_pipeline.accounting.papers import netted
-from ingest_pipeline.model.claims import Allocation, Candidate, Naming
+from ingest_pipeline.accounting.rules import CHOSEN, Category
+from ingest_pipeline.accounting.settlements.placing import PAYOUT
+from ingest_pipeline.model.claims import NO_MATCH, RECEIPTS, Allocation, Candidate, Naming
 from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.entry import Line
 from ingest_pipeline.platforms import clearing_account, payout_finder
 from ingest_pipeline.settings import Settings
 
@@ -52,9 +56,11 @@ class Placer:
                 keys = chosen[index].get("match", []) if isinstance(chosen[index], dict) else []
                 if party := next((parties[key] for key in keys if key in parties), None):
                     found[index] = party, Naming.FULLY, "\n".join(keys)
+                elif chosen[index] == {"match": []} and (whose := self._whose(line, directory)):
+                    found[index] = *whose, NO_MATCH
             elif platform := self._platform(line, self._categoriser.by_rule(line)):
-                found[index] = f"payout:{platform}", Naming.FULLY, ""
-            elif whose := directory.party_of(line.date, line.before_fee_minor, line.text):
+                found[index] = PAYOUT + platform, Naming.FULLY, ""
+            elif whose := self._whose(line, directory):
                 found[index] = *whose, ""
         keys_at = keys_of(self._account, month.lines, found)
         return [
@@ -68,12 +74,29 @@ class Placer:
                 line.text,
                 keys_at[index].subject,
                 int(naming),
-                self._categoriser.explains(line),
+                self._categoriser.usual_account(line) is not None,
                 claim_keys,
             )
             for index, (party, naming, claim_keys) in found.items()
             if (line := month.lines[index]).before_fee_minor
         ]
+
+    def _whose(self, line: BankLine, directory: Directory) -> tuple[str, Naming] | None:
+        seen = line.date, line.before_fee_minor, line.text
+        if whose := directory.party_of(*seen):
+            party, naming = whose
+            # A dividend or a loan bears the name too, and only the exact amount makes it a payment.
+            is_other = naming == Naming.FULLY and self._is_trade(line, party) is False
+            return party, Naming.LOOSELY if is_other else naming
+        whose = directory.suspected(*seen)
+        return whose if whose and self._is_trade(line, whose[0]) else None
+
+    def _is_trade(self, line: BankLine, party: str) -> bool | None:
+        """Whether a rule or its history makes it a cost or sale like the party's. None if neither does."""
+        if (key := self._categoriser.usual_account(line)) is None:
+            return None
+        is_alike = party != payroll.OWN or key == "wages" or says_wages(line.text)
+        return is_alike and key in self._chart and self._chart[key].takes_invoices
 
     def _platform(self, line: BankLine, ruled: Category | None) -> str | None:
         """A platform's payout is never sales, whatever a rule says."""
@@ -90,7 +113,7 @@ class Placer:
         for index, line in enumerate(month.lines):
             category = _as_chosen(chosen[index]) if index in chosen else None
             if matched and not category and (parts := matched.get((line.acceptance_id, line.position))):
-                category = Category("", parts[0].basis, netted((p.account, p.amount_minor) for p in parts))
+                category = Category("", parts[0].basis, netted(self._part(line, p) for p in parts))
             category = category or self._by_wording(line)
             placed.categories.append(category)
             is_ruled = category is not None and category.account == TRANSFERS
@@ -99,6 +122,11 @@ class Placer:
                     line.date, line.amount_minor, line.text, is_ruled=is_ruled
                 )
         return placed
+
+    def _part(self, line: BankLine, part: Allocation) -> Line:
+        """What is paid beyond a receipt, such as a tip, is a cost: a till keeps no account."""
+        is_tip = part.party.startswith(RECEIPTS) and not part.claim_key
+        return (is_tip and self._categoriser.usual_account(line)) or part.account, part.amount_minor
 
     def _by_wording(self, line: BankLine) -> Category | None:
         if line.amount_minor == line.wordings[0].fee_minor:

@@ -131,6 +131,14 @@ class _Pair:
         agreed, disputed = (theirs & ours).total(), ((theirs - ours) + (ours - theirs)).total()
         return not self.worded_alike and agreed >= _CORROBORATING_ROWS and disputed * 4 <= agreed
 
+    @cached_property
+    def _is_contradicted(self) -> bool:
+        """They differ as much as they agree, as two cardholders' exports of one account would."""
+        theirs, ours = (Counter(s.amount_minor for s in side) for side in (self.theirs, self.ours))
+        lacking = sum(s.amount_minor not in ours and self.incoming.holds_whole(s.day) for s in self.theirs)
+        lacking += sum(s.amount_minor not in theirs and self.earlier.holds_whole(s.day) for s in self.ours)
+        return lacking >= (theirs & ours).total()
+
     def _aligned(self, day: date) -> bool:
         """Both give the same balance at the start or at the end of this day."""
         theirs, ours = self.earlier.balances_around(day), self.incoming.balances_around(day)
@@ -146,7 +154,9 @@ class _Pair:
         return "same"
 
     def by_wording(self, theirs: Sighting, ours: Sighting) -> Judgement:
-        if not self._is_join or self._aligned(ours.day):
+        if not self._is_join:
+            return "unsure" if self._is_contradicted and not self._aligned(ours.day) else "same"
+        if self._aligned(ours.day):
             return "same"
         if theirs.row.balance_minor is not None and ours.row.balance_minor is not None:
             return None

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import lru_cache
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, islice
 
-from ingest_pipeline.accounting.matching.directory import is_telling, names_loosely
+from ingest_pipeline.accounting.matching.directory import is_hint, is_telling, is_with_tip, names_loosely
+from ingest_pipeline.accounting.matching.habits import PREPAID_DAYS, Habits, is_near
 from ingest_pipeline.accounting.names import reference_key, references_in, serial_of, words_of
-from ingest_pipeline.model.claims import REACH, Allocation, Candidate, Claim, Naming
+from ingest_pipeline.model.claims import NO_MATCH, REACH, Allocation, Candidate, Claim, Naming
 
 EXCHANGE = "exchange"
 _EXCHANGE_TOLERANCE = 0.1
-_PREPAID_DAYS = 60
 # Among more invoices than this, some few will add up to any amount by chance.
 _MOST_COMBINED = 12
 _LONGEST_RUN = 60
@@ -42,7 +42,8 @@ class Matches:
 
 def allocate(claims: Sequence[Claim], lines: Sequence[Candidate]) -> Matches:
     ledger = _Ledger(claims)
-    waiting = sorted(lines, key=lambda line: (line.date, line.subject))
+    in_order = sorted(lines, key=lambda line: (line.date, line.subject))
+    waiting = [line for line in in_order if line.chosen != NO_MATCH]
     for step in (
         ledger.as_chosen,
         ledger.by_reference,
@@ -51,10 +52,12 @@ def allocate(claims: Sequence[Claim], lines: Sequence[Candidate]) -> Matches:
         ledger.before_the_invoice,
         ledger.several_at_once,
         ledger.with_exchange_difference,
-        ledger.in_part_by_name,
     ):
         waiting = [line for line in waiting if not step(line)]
-    return ledger.finished(waiting)
+    declined = [line for line in in_order if line.chosen == NO_MATCH]
+    waiting = ledger.by_instalments(waiting, Habits(waiting, declined))
+    habits = Habits(waiting, declined)
+    return ledger.finished([line for line in waiting if not ledger.in_part_by_name(line, habits)], habits)
 
 
 class _Ledger:
@@ -119,15 +122,36 @@ class _Ledger:
         nearby = self._open_on(line) if line.naming else []
         return self._first_of(line, [[c] for c in nearby if self._is_exchange_difference(line, [c])])
 
-    def in_part_by_name(self, line: Candidate) -> bool:
+    def by_instalments(self, waiting: list[Candidate], habits: Habits) -> list[Candidate]:
+        """The lines that are left."""
+        settled: set[Candidate] = set()
+        for claim in [claim for claim in self._open if claim.kind in ("invoice", "pay")] if waiting else ():
+            run = habits.instalments(claim, self._owed[claim.key])
+            if settled.isdisjoint(run) and not any(map(self._quotes_a_missing_invoice, run)):
+                settled.update(run)
+                for line in run:
+                    self._settle(line, [claim])
+        return [line for line in waiting if line not in settled]
+
+    def in_part_by_name(self, line: Candidate, habits: Habits) -> bool:
         if line.naming and self.by_amount(line):  # the last instalment
             return True
-        if line.naming != Naming.FULLY or line.is_explained or self._quotes_a_missing_invoice(line):
+        if line.naming != Naming.FULLY:
             return False
-        nearby = [claim for claim in self._open_on(line) if claim.kind == "invoice"]
-        return self._first_of(line, [[c] for c in nearby if 0 < line.amount_minor / self._owed[c.key] < 1])
+        larger = [
+            [claim]
+            for claim in self._open_on(line)
+            if claim.kind == "invoice" and 0 < line.amount_minor / self._owed[claim.key] < 1
+            if not line.is_explained or habits.pays_part(line, claim, self._owed[claim.key])
+        ]
+        nearly = [way for way in larger if is_near(line, self._owed[way[0].key])]
+        return (
+            bool(larger)
+            and not self._quotes_a_missing_invoice(line)
+            and self._first_of(line, nearly or larger)
+        )
 
-    def finished(self, unmatched: list[Candidate]) -> Matches:
+    def finished(self, unmatched: list[Candidate], habits: Habits) -> Matches:
         """A choice between claims matters only while one of them is still unpaid, and only the last time."""
         last_doubts = {
             next(claim.key for claim in reversed(doubt.claims) if self._owed[claim.key]): doubt
@@ -145,11 +169,46 @@ class _Ledger:
                 nearest = min(payouts, key=lambda claim: abs(claim.date - line.date))
                 disputed.add(nearest.key)
                 self._matches.differing.append((nearest, line))
+        asked = {doubt.line for doubt in self._matches.doubts}
+        ruled = [line for line in unmatched if line.is_explained and line not in asked] if self._open else []
+        # One line at a time, the likeliest first, since its answer often settles the party's others.
+        doubts = (
+            Doubt(line, claims, is_posted=False)
+            for fitting in (self._nearly_paid, self._partly_paid)
+            for line in ruled
+            if (claims := [claim for claim in fitting(line, habits) if not habits.is_declined(line, claim)])
+            and not self._quotes_a_missing_invoice(line)
+        )
+        self._matches.doubts += islice(doubts, 1)
         return self._matches
+
+    def _nearly_paid(self, line: Candidate, _: Habits) -> list[Claim]:
+        if line.naming == Naming.FULLY:
+            return [c for c in self._open_on(line) if c.kind != "payout" and is_near(line, self._owed[c.key])]
+        if line.naming:
+            return []
+        receipts = [
+            c for c in self._open_on(line) if c.kind == "receipt" and is_with_tip(line.amount_minor, c)
+        ]
+        return (
+            [claim for claim in receipts if names_loosely(words_of(line.text), claim)]
+            or [claim for claim in self._cited(line) if self._owed[claim.key] * line.amount_minor > 0]
+            or [claim for claim in self._equal(line, prepaid=True) if is_hint(line.date, claim)]
+        )
+
+    def _partly_paid(self, line: Candidate, habits: Habits) -> list[Claim]:
+        nearby = _within_reach(self._open, line, prepaid=True) if line.naming == Naming.FULLY else []
+        return [
+            claim
+            for claim in nearby[-_LONGEST_RUN:]
+            if claim.kind in ("invoice", "pay") and habits.may_pay_part(line, claim, self._owed[claim.key])
+        ]
 
     def _cited(self, line: Candidate) -> list[Claim]:
         """A reference inside a longer one is not quoted, nor is a number that several share, like a year."""
-        quoted, text = references_in(line.text) & self._by_reference.keys(), reference_key(line.text)
+        if not (quoted := references_in(line.text) & self._by_reference.keys()):
+            return []
+        text = reference_key(line.text)
         found = {
             claim.key: claim
             for reference in quoted
@@ -214,7 +273,17 @@ class _Ledger:
 
     def _allocate(self, line: Candidate, claim: Claim | None, account: str, amount: int, basis: str) -> None:
         self._matches.allocations.append(
-            Allocation(*line[:5], claim.key if claim else "", account, amount, basis)
+            Allocation(
+                scope=line.scope,
+                date=line.date,
+                acceptance_id=line.acceptance_id,
+                position=line.position,
+                party=line.party,
+                claim_key=claim.key if claim else "",
+                account=account,
+                amount_minor=amount,
+                basis=basis,
+            )
         )
         if claim is None or not amount:
             return
@@ -245,7 +314,7 @@ def _within_reach(claims: list[Claim], line: Candidate, *, prepaid: bool) -> lis
         return []
     before, after = REACH[claims[0].kind]
     if claims[0].kind == "invoice":
-        before = _PREPAID_DAYS if prepaid else 0
+        before = PREPAID_DAYS if prepaid else 0
     first = bisect_left(claims, line.date - timedelta(after), key=lambda claim: claim.date)
     return claims[first : bisect_right(claims, line.date + timedelta(before), key=lambda claim: claim.date)]
 

@@ -3,22 +3,24 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
+from datetime import date, timedelta
 
 from rapidfuzz import fuzz
 
 from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.accounting.bank.words import WORDS
 from ingest_pipeline.accounting.names import name_key, reference_key, references_in, words_of
-from ingest_pipeline.model.claims import Claim, Naming
+from ingest_pipeline.model.claims import ALSO, REACH, Claim, Naming
+from ingest_pipeline.model.entry import SALE
 
 _LONGEST_NAME_WORDS = 6
 # Banks cut a name short, commonly at 18 characters. This much of one is still that name.
 _SHORTEST_CUT_NAME = 10
 _FULL_FIELD = 14  # letters in those 18 characters
-_AFTER_A_NAME = frozenset(["INVOICE", "INVOICES", "REFERENCE", "PAYMENT", "PART", "REFUND"])
-_WAGES = frozenset(["WAGES", "WAGE", "SALARY", "SALARIES", "PAYROLL"])
-# Lines that open with one word and go on with another's name.
-_GENERIC = frozenset(["BANK", "CARD", "PAYMENT", "TRANSFER", "DIRECT", "ROYAL", "BRITISH", "LONDON"])
+_AFTER_A_NAME, _WAGES, _GENERIC = (frozenset(WORDS[name]) for name in ("after_a_name", "wages", "generic"))
+# An amount with no name is a hint only this near an invoice's date.
+_HINT_DAYS_BEFORE, _HINT_DAYS_AFTER = 7, 60
+_TIP = 0.25
 
 Found = tuple[str, Naming]
 
@@ -37,17 +39,21 @@ class Directory:
         self._by_name: dict[str, set[str]] = defaultdict(set)
         self._staff: dict[str, set[str]] = defaultdict(set)
         self._payrolls: set[str] = set()
+        self._receipts: dict[str, dict[date, list[Claim]]] = {}  # by the shop's first word
         named = set()
         for claim in claims:
             self._by_amount[claim.amount_minor].append(claim)
             self._by_reference[reference_key(claim.reference)].append(claim)
-            named.add((claim.name, claim.party, claim.kind))
+            named.update((name, claim.party, claim.kind) for name in claim.name.split(ALSO))
+            if claim.kind == "receipt" and (shop := words_of(claim.name)):
+                self._receipts.setdefault(shop[0], {}).setdefault(claim.date, []).append(claim)
         for name, party, kind in named:
             if kind == "invoice" and len(name_key(name)) > 1:
                 self._by_name[name_key(name)].add(party)
             elif kind == "pay":
                 self._payrolls.add(party)
                 self._staff[(words_of(name) or [""])[-1]].add(party)
+        self._has_wordy_reference = any(map(str.isalpha, self._by_reference))
         self._names = sorted(self._by_name)
         self._starts = {name[:length] for name in self._names for length in range(1, len(name) + 1)}
 
@@ -55,9 +61,10 @@ class Directory:
         """The strongest evidence wins: reference and name, then the amount with either, then either alone."""
         words = words_of(text)
         named = self._named(words, amount_minor)
+        may_quote = self._has_wordy_reference or not "".join(words).isalpha()
         cited = [
             c
-            for found in references_in(text)
+            for found in (references_in(text) if may_quote else ())
             for c in self._by_reference.get(found, ())
             if c.reach.holds(day)
         ]
@@ -68,6 +75,23 @@ class Directory:
         if not (named or cited or equal) or (not named and any(claim.party == alias for claim in equal)):
             return taught
         return next(self._ranked(named, cited, equal, words), taught)
+
+    def suspected(self, day: date, amount_minor: int, text: str) -> Found | None:
+        """Too weak for a match: a shop's receipt for nearly this amount, or anyone's invoice for just it."""
+        words = words_of(text) if self._receipts else []
+        before, after = REACH["receipt"]
+        hints = [
+            claim
+            for word in words
+            if word in self._receipts
+            for days in range(-after, before + 1)
+            for claim in self._receipts[word].get(day + timedelta(days), ())
+            if is_with_tip(amount_minor, claim) and names_loosely(words, claim)
+        ] or [claim for claim in self._by_amount.get(amount_minor, ()) if is_hint(day, claim)]
+        if not hints:
+            return None
+        best = min(hints, key=lambda c: (abs(c.date - day), abs(c.amount_minor - amount_minor), c.key))
+        return best.party, Naming.NOT_AT_ALL
 
     def _ranked(
         self, named: set[str], cited: list[Claim], equal: list[Claim], words: list[str]
@@ -83,8 +107,8 @@ class Directory:
         # A first word in common counts for nothing against another party's whole name.
         is_alike = _names_nearly if named - self._payrolls else names_loosely
         yield from alone((claim for claim in equal if is_alike(words, claim)), Naming.LOOSELY)
-        if len(named) == 1:
-            yield next(iter(named)), Naming.FULLY
+        if len(whole := named - self._payrolls or named) == 1:  # a surname may be part of a firm's name
+            yield next(iter(whole)), Naming.FULLY
         yield from alone((c for c in cited if is_telling(reference_key(c.reference))), Naming.NOT_AT_ALL)
         yield from alone((claim for claim in equal if claim.kind == "receipt"), Naming.NOT_AT_ALL)
 
@@ -94,7 +118,7 @@ class Directory:
             parties = parties.union(*(self._staff[word] for word in words if word in self._staff))
             parties |= set() if _WAGES.isdisjoint(words) else self._payrolls
         # A party may be both supplier and customer. Money then goes the usual way, unless it cannot.
-        usual = {party for party in parties if party.startswith("sale:") == (amount_minor > 0)}
+        usual = {party for party in parties if party.startswith(SALE) == (amount_minor > 0)}
         return usual or parties
 
     def _longest_name(self, words: list[str]) -> set[str]:
@@ -117,6 +141,18 @@ class Directory:
         first = bisect_left(self._names, joined)
         longer = [name for name in self._names[first : first + 8] if name.startswith(joined)]
         return set().union(*(self._by_name[name] for name in longer))
+
+
+def is_hint(day: date, claim: Claim) -> bool:
+    return claim.kind == "invoice" and -_HINT_DAYS_BEFORE <= (day - claim.date).days <= _HINT_DAYS_AFTER
+
+
+def is_with_tip(amount_minor: int, receipt: Claim) -> bool:
+    return abs(amount_minor - receipt.amount_minor) <= abs(receipt.amount_minor) * _TIP
+
+
+def says_wages(text: str) -> bool:
+    return not _WAGES.isdisjoint(words_of(text))
 
 
 def names_loosely(words: list[str], claim: Claim) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ingest_pipeline.accounting.matching.allocate import Matches
-from ingest_pipeline.model.claims import Candidate, Claim
+from ingest_pipeline.model.claims import NO_MATCH, Candidate, Claim
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.period import Span, spell
 from ingest_pipeline.model.question import Question
@@ -30,12 +30,15 @@ def about_matches(matches: Matches, currency: str) -> Iterator[Question]:
         line = doubt.line
         fitting = " or ".join(told_claim(claim, currency) for claim in doubt.claims[:5])
         meanwhile = "It is posted against the oldest" if doubt.is_posted else "It is not matched"
+        is_twice = line.is_explained and not doubt.is_posted
+        if is_twice:
+            meanwhile = "A rule or the payee's history places it, so it may be counted twice"
         yield Question(
-            code="which-document",
+            code="possible-payment" if is_twice else "which-document",
             message=f"{_told(line, currency)}, could be for {fitting}. {meanwhile} until you say which.",
             span=Span(line.date, line.date),
             subjects=(line.subject, *(claim.label for claim in doubt.claims[:5])),
-            answers=("DOCUMENT", "no-match"),
+            answers=("DOCUMENT", NO_MATCH),
         )
     for payout, line in matches.differing:
         difference = format_minor(abs(payout.amount_minor - line.amount_minor), currency)

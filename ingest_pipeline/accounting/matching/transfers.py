@@ -10,78 +10,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from ingest_pipeline.accounting.bank.payees import payee_of
+from ingest_pipeline.accounting.bank.words import WORDS
 from ingest_pipeline.accounting.names import words_of
 from ingest_pipeline.settings import Settings
 
 TRANSFERS = "transfers"
 DAYS_APART = 7
 
-_MOVING = frozenset(
-    [
-        "TRANSFER",
-        "TRANSFERS",
-        "TFR",
-        "TRF",
-        "XFER",
-        "TRANS",
-        "FT",
-        "INTERNAL",
-        "OWN",
-        "SWEEP",
-        "TOP",
-        "UP",
-        "TOPUP",
-        "DEPOSIT",
-        "WITHDRAWAL",
-        "SAVINGS",
-        "SAVER",
-        "RESERVE",
-        "POT",
-        "REPAYMENT",
-    ]
-)
-_FILLER = frozenset(
-    [
-        "TO",
-        "FROM",
-        "A",
-        "C",
-        "AC",
-        "ACC",
-        "ACCT",
-        "ACCOUNT",
-        "BUSINESS",
-        "CURRENT",
-        "MAIN",
-        "ONLINE",
-        "MOBILE",
-        "INTERNET",
-        "BANK",
-        "FUNDS",
-        "IN",
-        "OUT",
-        "VIA",
-        "REF",
-        "FASTER",
-        "PAYMENT",
-        "RECEIPT",
-        "RECEIVED",
-        "FPI",
-        "FPO",
-        "BP",
-        "CREDIT",
-        "DEBIT",
-        "CARD",
-        "DD",
-        "DIRECT",
-        "INSTANT",
-        "ACCESS",
-    ]
-)
-_REPAYMENT = re.compile(
-    r"PAYMENT RECEIVED|THANK ?YOU|DIRECT DEBIT|DD PAYMENT|AUTOPAY|REPAYMENT|FASTER PAYMENT|^\W*PAYMENT\W*$",
-    re.I,
-)
+_MOVING, _FILLER, _ISSUERS = (frozenset(WORDS[name]) for name in ("moving", "filler", "card_issuers"))
+_REPAYMENT = re.compile("|".join(WORDS["repayment"]), re.I)
 
 
 @dataclass(eq=False)
@@ -95,6 +33,8 @@ class Leg:
     towards: frozenset[str] = frozenset()  # the own accounts that its wording points to
     is_sure: bool = False  # it is a transfer even with no partner
     sounds_like_one: bool = False
+    # For a repayment that does not say where it came from: the card's own name and last digits.
+    card_marks: frozenset[str] | None = None
 
 
 class Wording:
@@ -112,6 +52,11 @@ class Wording:
             key: {*words_of(key), *words_of(settings.chart[key].name)} - _FILLER or set(words_of(key))
             for key in self._others
         }
+        own = settings.statement_accounts[account].identifiers
+        self._marks = frozenset(
+            {*words_of(account), *words_of(settings.chart[account].name)} - _FILLER
+            | {re.sub(r"\D", "", identifier)[-4:] for identifier in own}
+        )
         self._company = set(words_of(settings.company.name))
         self._own_words = _MOVING.union(_FILLER, self._company, *self._names.values())
 
@@ -121,6 +66,7 @@ class Wording:
         is_repayment = self._is_card and amount_minor > 0 and _REPAYMENT.search(text)
         if numbered or is_repayment or is_ruled:
             leg.towards, leg.is_sure, leg.sounds_like_one = numbered or frozenset(self._others), True, True
+            leg.card_marks = self._marks if is_repayment and not numbered else None
             return leg
         words = {word for word in words_of(text) if word.isalpha()}
         if words and words <= self._own_words:
@@ -167,9 +113,17 @@ def find_transfers(legs: Iterable[Leg]) -> set[Leg]:
 def _fit(leg: Leg, other: Leg) -> bool:
     if other.sounds_like_one:
         return all(not one.towards or two.account in one.towards for one, two in ((leg, other), (other, leg)))
-    # A line with no such wording is taken only where the other leg must have a partner: a card's repayment
-    # may bear just the issuer's name.
+    # Anyone may have repaid a card, so an equal payment to somebody else is not its partner.
+    if leg.card_marks is not None and not _names_card(other.text, leg.card_marks):
+        return False
+    # A line with no such wording is taken only where the other leg must have a partner.
     return other.account in leg.towards and leg.is_sure and (leg.amount_minor > 0 or len(leg.towards) == 1)
+
+
+def _names_card(text: str, marks: frozenset[str]) -> bool:
+    payee = f" {' '.join(words_of(payee_of(text)))} "
+    words = {word[-4:] if word[-4:].isdigit() else word for word in words_of(text)}
+    return not marks.isdisjoint(words) or any(f" {issuer} " in payee for issuer in _ISSUERS)
 
 
 def _closeness(leg: Leg, other: Leg) -> tuple[object, ...]:

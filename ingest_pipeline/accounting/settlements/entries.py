@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
-from ingest_pipeline.accounting.bank.categories import CHOSEN, SUSPENSE, Category, plain
+from ingest_pipeline.accounting.bank.categories import SUSPENSE
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.accounting.papers import Worked, netted
+from ingest_pipeline.accounting.rules import CHOSEN, Category, Rules
 from ingest_pipeline.accounting.settlements import questions
 from ingest_pipeline.accounting.settlements.payouts import WholePayout, whole_payouts
 from ingest_pipeline.accounting.settlements.placing import PAYOUT
@@ -72,7 +73,7 @@ class _Platform:
         key = scope.removeprefix(PAYOUT)
         self._scope, self._clearing, self._decided = scope, clearing_account(key), decided
         self.name = settings.platforms[key].name if key in settings.platforms else key
-        self._rules = [(plain(rule.match), rule) for rule in settings.rules]
+        self._rules = Rules(settings.rules)
         given, is_registered = settings.providers.get(key, Provider()), bool(settings.company.vat_number)
         rate = decided.value(Topic.PLATFORM, scope) if given.sales_vat_rate is None else given.sales_vat_rate
         self._sales_tax = SalesTax(
@@ -124,13 +125,12 @@ class _Platform:
         account = self._sales_tax.withheld_from(row) if part == "withheld_tax" else _ACCOUNTS.get(part)
         if account:
             return Category(account, "")
-        amount, text = row.line.parts[part], plain(row.text)
+        amount = row.line.parts[part]
         subject = f"{self._scope}:{part}:{payee_of(row.line.description or row.line.type)}"
         if chosen := self._decided.value(Topic.PLATFORM, subject):
             return Category(chosen, CHOSEN)
-        for match, rule in self._rules:
-            if match in text and rule.direction in (None, "in" if amount > 0 else "out"):
-                return Category(rule.account, f'the rule "{rule.match}"')
+        if ruled := self._rules.first(row.text, money_in=amount > 0):
+            return ruled.category
         self.unexplained[subject].append((row, amount))
         return Category(SUSPENSE, "nothing explains it yet")
 

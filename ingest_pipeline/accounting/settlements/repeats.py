@@ -7,7 +7,7 @@ from datetime import date
 from itertools import combinations
 from typing import NamedTuple
 
-from ingest_pipeline.accounting.bank.categories import plain
+from ingest_pipeline.accounting.rules import plain
 from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.settlement import Settlement, SettlementLine
 from ingest_pipeline.model.workings import Fate, UnpostedRow

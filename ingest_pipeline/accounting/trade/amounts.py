@@ -1,5 +1,6 @@
 """An invoice's total and VAT in the books' currency, and how much of the VAT may be claimed."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from ingest_pipeline.accounting.trade.sides import is_own_number
 from ingest_pipeline.model.invoice import Invoice
 from ingest_pipeline.model.money import exponent
 from ingest_pipeline.model.paper import Paper
-from ingest_pipeline.model.vat import STANDARD_RATE, rounded, uk_vat_number, vat_within
+from ingest_pipeline.model.vat import STANDARD_RATE, rounded, uk_vat_number, vat_on
 from ingest_pipeline.settings import Company
+
+REDUCED_RATE = Decimal(5)
 
 
 class Unclaimed(NamedTuple):
@@ -46,23 +49,37 @@ def is_claimable(invoice: Invoice, company: Company) -> bool:
     return bool(company.vat_number) and invoice.supports_vat_claim and not is_own
 
 
-def unclaimed(paper: Paper[Invoice], company: Company) -> Unclaimed | None:
-    """Foreign VAT is never at stake, and nor is any from a supplier who is not registered."""
+def is_domestic(invoice: Invoice, company: Company) -> bool:
+    number = invoice.supplier_vat_number
+    return uk_vat_number(number) is not None and not is_own_number(number, company)
+
+
+def reverse_charge(paper: Paper[Invoice], company: Company) -> int:
+    """At the UK rates that it states, or else the standard rate. 0% says only that none is charged."""
     invoice = paper.document
-    number = None if is_own_number(invoice.supplier_vat_number, company) else invoice.supplier_vat_number
-    is_british = uk_vat_number(number) is not None
-    has_foreign_number = (number or "")[:2].isalpha() and (number or "")[:2].upper() not in ("GB", "XI")
-    if is_claimable(invoice, company) or has_foreign_number or (paper.summary["rate"] and not is_british):
+    rated = [
+        (line.net_minor, line.rate) for line in invoice.rates if line.rate in (REDUCED_RATE, STANDARD_RATE)
+    ]
+    if not rated or sum(line.net_minor or 0 for line in invoice.rates) != invoice.total_minor:
+        rated = [(invoice.total_minor, max((rate for _, rate in rated if rate), default=STANDARD_RATE))]
+    return sum(vat_on(in_books_currency(paper, net or 0, company), rate) for net, rate in rated if rate)
+
+
+def unclaimed(paper: Paper[Invoice], company: Company) -> Unclaimed | None:
+    invoice = paper.document
+    if is_own_number(invoice.supplier_vat_number, company):
+        invoice = replace(invoice, supplier_vat_number=None)
+    if invoice.supports_vat_claim and not company.vat_number:
+        return Unclaimed(vat_charged(paper, company), "the settings give the company no vat_number")
+    if not (at_stake := invoice.vat_at_stake_minor):
         return None
-    if invoice.vat_minor is None and is_british and not invoice.reverse_charge:
-        gross = in_books_currency(paper, invoice.total_minor, company)
-        return Unclaimed(vat_within(gross, STANDARD_RATE), "it shows no VAT amount")
-    if not invoice.vat_minor:
-        return None
-    if not is_british:
+    number = invoice.supplier_vat_number
+    if not uk_vat_number(number):
         reason = f"its VAT number, {number}, is not valid" if number else "it shows no supplier VAT number"
-    elif company.vat_number:
+    elif not invoice.vat_minor:
+        reason = "it shows no VAT amount"
+    elif paper.summary["rate"] and invoice.sterling_vat_minor is None:
         reason = "it does not show its VAT in sterling"
     else:
-        reason = "the settings give the company no vat_number"
-    return Unclaimed(vat_charged(paper, company), reason)
+        reason = "it is not a VAT invoice"
+    return Unclaimed(in_books_currency(paper, at_stake, company), reason)

@@ -1,22 +1,23 @@
 """The entries for one supplier's or customer's invoices."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
-from ingest_pipeline.accounting.bank.categories import CHOSEN, Category, History, plain
 from ingest_pipeline.accounting.bank.payees import payee_of
-from ingest_pipeline.accounting.names import reference_key
+from ingest_pipeline.accounting.names import name_key, reference_key
 from ingest_pipeline.accounting.papers import Worked, netted
+from ingest_pipeline.accounting.rules import CHOSEN, Category, History, Ruled, Rules
 from ingest_pipeline.accounting.settlements.fee_invoices import charging_platform, post_fee_invoice
 from ingest_pipeline.accounting.trade import amounts
 from ingest_pipeline.accounting.trade.repeats import to_post, told
 from ingest_pipeline.accounting.trade.sides import Side, other_party
-from ingest_pipeline.model.claims import Claim
+from ingest_pipeline.accounting.vat import DOMESTIC_REVERSE_CHARGE
+from ingest_pipeline.model.claims import ALSO, RECEIPTS, Claim
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.entry import Entry, Line
+from ingest_pipeline.model.entry import PURCHASE, SALE, Entry, Line
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import format_minor
 from ingest_pipeline.model.paper import Paper
-from ingest_pipeline.model.vat import STANDARD_RATE, vat_on
 from ingest_pipeline.model.workings import UnpostedRow
 from ingest_pipeline.settings import Rule, Settings
 
@@ -25,19 +26,25 @@ def work_out(scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, d
     worked = Worked()
     party = _Party(scope, papers, settings, decided)
     for paper in to_post(papers, worked, decided):
-        is_open = scope.startswith("purchase:") and not decided.value(Topic.INVOICE_ACCOUNT, paper.subject)
-        if is_open and (platform := charging_platform(paper.document, settings)):
+        is_unassigned_purchase = scope.startswith(PURCHASE) and not decided.value(
+            Topic.INVOICE_ACCOUNT, paper.subject
+        )
+        if is_unassigned_purchase and (platform := charging_platform(paper.document, settings)):
             post_fee_invoice(paper, platform, worked, settings, decided)
         else:
             party.post(paper, worked)
     return worked
 
 
+def _copy_key(paper: Paper[Invoice]) -> Hashable:
+    return reference_key(paper.document.number) or paper.subject, paper.span, paper.document.total_minor
+
+
 class _Party:
     def __init__(
         self, scope: str, papers: Sequence[Paper[Invoice]], settings: Settings, decided: Decisions
     ) -> None:
-        side: Side = "sale" if scope.startswith("sale:") else "purchase"
+        side: Side = "sale" if scope.startswith(SALE) else "purchase"
         self._scope, self._side, self._settings, self._decided = scope, side, settings, decided
         self._keys: set[str] = set()
         self._company = settings.company
@@ -45,11 +52,11 @@ class _Party:
         confirmed = sorted((day, account) for day, account in chosen if account)
         self._history = History(confirmed, confirmed[0] if confirmed else None)
         # A rule that sends a bank line to creditors or PAYE says nothing about what was bought.
-        self._rules = [
-            (plain(rule.match), rule)
-            for rule in settings.rules
-            if rule.direction != ("in" if side == "purchase" else "out") and self._suits(rule.account)
-        ]
+        self._rules = Rules(rule for rule in settings.rules if self._suits(rule.account))
+        self._names: dict[Hashable, dict[str, str]] = defaultdict(dict)
+        for paper in papers:
+            if name := other_party(paper.document, side):
+                self._names[_copy_key(paper)].setdefault(name_key(name), name)
 
     def _suits(self, account: str) -> bool:
         known = self._settings.chart.get(account)
@@ -57,9 +64,11 @@ class _Party:
 
     def post(self, paper: Paper[Invoice], worked: Worked) -> None:
         invoice, name = paper.document, other_party(paper.document, self._side)
-        text = plain(f"{name} | {invoice.description}")
-        rule = next((rule for match, rule in self._rules if match in text), None)
-        category = self._category(paper, name, rule)
+        # Whichever copy is posted, the name on any of them finds its rule and its payment.
+        known = self._names.get(_copy_key(paper), {})
+        names = ALSO.join(sorted(known.values())) if len(known) > 1 else name or ""
+        ruled = self._rules.first(f"{names} | {invoice.description}", money_in=self._side == "sale")
+        rule, category = ruled.rule if ruled else None, self._category(paper, name, ruled)
         gross = amounts.in_books_currency(paper, invoice.total_minor, self._company)
         notes = [category.basis]
         if rate := paper.summary["rate"]:
@@ -76,10 +85,13 @@ class _Party:
             worked.unposted.append(UnpostedRow(day, paper.acceptance_id, 0, "excluded"))
             return
         description = " ".join(filter(None, [name or invoice.kind.capitalize(), invoice.number]))
+        is_reversed = self._side == "purchase" and "vat_output" in dict(lines)
+        if is_reversed and amounts.is_domestic(invoice, self._company):
+            description += DOMESTIC_REVERSE_CHARGE
         basis = "; ".join(notes)
         tax_date = amounts.vat_date(paper, is_purchase=self._side == "purchase")
         worked.entries.append(Entry(day, description, netted(lines), paper.acceptance_id, 0, basis, tax_date))
-        worked.claims.append(self._claim(paper, name or "", gross))
+        worked.claims.append(self._claim(paper, names, gross))
 
     def _claim(self, paper: Paper[Invoice], name: str, gross: int) -> Claim:
         invoice, is_sale = paper.document, self._side == "sale"
@@ -92,7 +104,7 @@ class _Party:
         self._keys.add(key)
         return Claim(
             # A shop's name on a card statement is seldom the one on its till roll.
-            party=f"receipt:{amount}" if is_receipt else self._scope,
+            party=f"{RECEIPTS}{amount}" if is_receipt else self._scope,
             key=key,
             kind="receipt" if is_receipt else "invoice",
             date=paper.span.start,
@@ -106,11 +118,11 @@ class _Party:
             due=invoice.due_date,
         )
 
-    def _category(self, paper: Paper[Invoice], name: str | None, rule: Rule | None) -> Category:
+    def _category(self, paper: Paper[Invoice], name: str | None, ruled: Ruled | None) -> Category:
         if chosen := self._decided.value(Topic.INVOICE_ACCOUNT, paper.subject):
             return Category(chosen, CHOSEN)
-        if rule:
-            return Category(rule.account, f'the rule "{rule.match}"')
+        if ruled:
+            return ruled.category
         if name and (usual := self._history.default(paper.span.start)):
             return Category(usual, f"the history of {name}")
         answered = self._decided.value(Topic.PAYEE, payee_of(name or ""))
@@ -123,13 +135,14 @@ class _Party:
     ) -> list[Line]:
         invoice, treatment = paper.document, rule.vat if rule else None
         if amounts.is_claimable(invoice, self._company) and treatment != "blocked":
+            notes += [f"VAT from {paper.summary['vat_from']}"] if "vat_from" in paper.summary else []
             notes += ["VAT derived from the rate"] if invoice.vat_is_derived else []
             vat = amounts.vat_charged(paper, self._company)
             return [(account, gross - vat), ("vat_input", vat), ("creditors", -gross)]
         lines = [(account, gross), ("creditors", -gross)]
         is_reverse_charge = treatment == "reverse_charge" or (invoice.reverse_charge and not treatment)
         if is_reverse_charge and not invoice.vat_minor and self._company.vat_number:
-            vat = vat_on(gross, STANDARD_RATE)
+            vat = amounts.reverse_charge(paper, self._company)
             notes.append("reverse charge")
             return [*lines, ("vat_input", vat), ("vat_output", -vat)]
         notes.append("no VAT claimed")

@@ -7,6 +7,7 @@ from ingest_pipeline.accounting.names import name_key, reference_key
 from ingest_pipeline.accounting.papers import Placement
 from ingest_pipeline.accounting.trade.sides import Side, is_own_number, other_party, side_of
 from ingest_pipeline.model.decision import Decisions, Topic
+from ingest_pipeline.model.entry import PURCHASE, SALE
 from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.money import exponent, format_minor
 from ingest_pipeline.model.period import month_of
@@ -58,21 +59,34 @@ def place_invoice(
     number = invoice.supplier_vat_number if side == "purchase" else invoice.customer_vat_number
     number = None if is_own_number(number, company) else uk_vat_number(number)
     party = _with_its_copies(
-        invoice, side, parties.key_for(name_key(other_party(invoice, side)), number), parties
+        invoice, side, parties.key_for(name_key(other_party(invoice, side)), number), number, parties
     )
     summary = {"rate": rate, "received": received and received.isoformat()}
-    return Placement(f"{side}:{party}", summary, account="creditors" if side == "purchase" else "debtors")
+    start, account = (PURCHASE, "creditors") if side == "purchase" else (SALE, "debtors")
+    return Placement(start + party, summary, account=account)
 
 
-def _with_its_copies(invoice: Invoice, side: Side, party: str, parties: Parties) -> str:
+def scope_starts(payee: str) -> list[str]:
+    """How the scopes start that may hold the invoices of a bank line's payee."""
+    return [start + name_key(payee.split()[0]) for start in (PURCHASE, SALE)]
+
+
+def _with_its_copies(
+    invoice: Invoice, side: Side, party: str, vat_number: str | None, parties: Parties
+) -> str:
     """Repeats are sought within one party, so a copy whose party was changed or not read joins the first."""
     number = reference_key(invoice.number)
     if not number or isinstance(invoice, Receipt):
         return party
     if side == "sale":  # the company uses each of its own numbers once
         return parties.first_with(f"sale {number} {invoice.total_minor < 0}", party)
-    first = parties.first_with(f"purchase {number} {invoice.date} {invoice.total_minor}", party)
-    return party if party and first else first
+    mark = f"purchase {number} {invoice.date} {invoice.total_minor}"
+    first = parties.first_with(mark, party)
+    party = party if party and first else first
+    # A trading name and a legal name share a VAT number. A corrected name must not rejoin its misreading.
+    if vat_number and "supplier" not in invoice.amended:
+        return parties.first_with(f"{mark} {vat_number}", party)
+    return party
 
 
 def _rate_query(invoice: Invoice, currency: str) -> Query:

@@ -3,6 +3,9 @@
 from collections import Counter
 from decimal import Decimal
 
+from ingest_pipeline.accounting.opening import BROUGHT_FORWARD
+from ingest_pipeline.accounting.vat import DOMESTIC_REVERSE_CHARGE, value_box
+from ingest_pipeline.model.entry import PURCHASE, SALE
 from ingest_pipeline.model.vat import vat_on
 from ingest_pipeline.reports.balances import named
 from ingest_pipeline.reports.exports.packages import Form, Item, Row, british, cell, figure
@@ -33,13 +36,13 @@ def route(item: Item, settings: Settings) -> tuple[str, Form, list[Row]]:
             _STATEMENT,
             [[day, figure(lines[0].amount_minor, settings), "", item.text, item.ref]],
         )
-    if item.kind != "journal":
-        return "bills" if item.kind == "purchase" else "sales-invoices", _INVOICES, _invoice(item, settings)
     is_locked = any(
         key in settings.statement_accounts or key in ("creditors", "debtors") for key, _ in item.lines
     )
-    rows = None if is_locked else _journal(item, settings)
-    if rows is not None:
+    if item.kind != "journal":
+        if rows := _invoice(item, settings):
+            return "bills" if item.kind == "purchase" else "sales-invoices", _INVOICES, rows
+    elif not is_locked and (rows := _journal(item, settings)) is not None:
         return "journals", Form(_JOURNAL_HEADER, settings.xero.journal_lines), rows
     by_hand = [
         [item.ref, day, item.text, cell(ln.code), cell(ln.name), figure(ln.amount_minor, settings)]
@@ -56,6 +59,21 @@ def _rate_name(rate: Decimal, *, is_income: bool) -> str:
     return f"{rate}% (VAT on {'Income' if is_income else 'Expenses'})"
 
 
+def _untaxed(item: Item, key: str, settings: Settings) -> str:
+    """Xero leaves No VAT out of the return, so what counts in box 6 or 7 here goes as zero-rated."""
+    amounts = dict(item.lines)
+    if not settings.company.vat_number or "vat_owed" in amounts or item.description.endswith(BROUGHT_FORWARD):
+        return NO_VAT
+    box = value_box({"sale": SALE, "purchase": PURCHASE}.get(item.kind, ""), key, amounts, settings.chart)
+    return f"Zero Rated {'Income' if box == 6 else 'Expenses'}" if box else NO_VAT
+
+
+def _reverse_charge_name(item: Item, rate: Decimal | None) -> str | None:
+    if rate and item.description.endswith(DOMESTIC_REVERSE_CHARGE):
+        return f"Domestic Reverse Charge @ {_rate_name(rate, is_income=False)}"
+    return "Reverse Charge Expenses (20%)" if rate == _RATES[0] else None
+
+
 def _code(key: str, settings: Settings) -> str:
     return cell(named([(key, 0)], settings)[0].code or key)
 
@@ -64,8 +82,11 @@ def _rate_of(net: int, vat: int) -> Decimal | None:
     return next((rate for rate in _RATES if abs(vat_on(net, rate) - vat) <= max(2, abs(vat) // 200)), None)
 
 
-def _invoice(item: Item, settings: Settings) -> list[Row]:
-    """A bill states its VAT, so the printed figure is kept. Mixed rates become two parts."""
+def _invoice(item: Item, settings: Settings) -> list[Row] | None:
+    """A bill states its VAT, so the printed figure is kept. Mixed rates become two parts.
+
+    None for a reverse charge that no one rate of Xero's fits.
+    """
     is_sale, amounts = item.kind == "sale", Counter(dict(item.lines))
     sign = -1 if is_sale else 1
     total = -sign * amounts["debtors" if is_sale else "creditors"]
@@ -75,8 +96,12 @@ def _invoice(item: Item, settings: Settings) -> list[Row]:
         "sales" if is_sale else "purchases",
     )
     net = total - vat
-    if not vat:
-        parts = [(net, "Reverse Charge Expenses (20%)" if amounts["vat_input"] else NO_VAT, 0)]
+    if not vat and amounts["vat_input"]:
+        if not (charge := _reverse_charge_name(item, _rate_of(net, amounts["vat_input"]))):
+            return None
+        parts = [(net, charge, 0)]
+    elif not vat:
+        parts = [(net, _untaxed(item, account, settings), 0)]
     elif (rate := _rate_of(net, vat)) or abs(5 * vat) >= abs(net):
         parts = [(net, _rate_name(rate or _RATES[0], is_income=is_sale), vat)]
     else:
@@ -125,14 +150,21 @@ def _journal(item: Item, settings: Settings) -> list[Row] | None:
             return None
         net = amounts[account]
         name = (
-            "Reverse Charge Expenses (20%)"
+            _reverse_charge_name(item, rate)
             if is_reverse_charge
             else _rate_name(rate, is_income=kind == "income")
         )
+        if name is None:
+            return None
         rated.append((account, name, net))
         # Where Xero will round the VAT the other way, the odd penny keeps the journal in balance.
         amounts[account] = 0 if is_reverse_charge else vat[key] - vat_on(net, rate)
-    lines = [*rated, *((account, NO_VAT, amount) for account, amount in amounts.items() if amount)]
+    taxed = {account for account, _, _ in rated}
+    lines = rated + [
+        (account, NO_VAT if account in taxed else _untaxed(item, account, settings), amount)
+        for account, amount in amounts.items()
+        if amount
+    ]
     narration = cell(f"{item.ref} {item.description}")
     return [
         [

@@ -13,7 +13,7 @@ from ingest_pipeline.accounting.bank.sources import BANK, Source
 from ingest_pipeline.accounting.matching.transfers import DAYS_APART, Leg, find_transfers
 from ingest_pipeline.accounting.opening import OPENING
 from ingest_pipeline.model.decision import Decisions, Topic
-from ingest_pipeline.model.entry import Entry
+from ingest_pipeline.model.entry import BANK_OPENING, Entry
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.period import Span, merged, whole_months
 from ingest_pipeline.model.results import Posted
@@ -142,7 +142,7 @@ class BankAccount:
         )
 
     def post_opening(self) -> Posted:
-        connection, scope = self._connection, f"opening:{self._account}"
+        connection, scope = self._connection, BANK_OPENING + self._account
         stated = [Stated.of(a.id, a.span, a.summary) for a in self.accepted]
         brought = [posting.entry for posting in ledger.live(connection, OPENING)]
         amount = sum(

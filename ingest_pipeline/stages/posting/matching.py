@@ -8,6 +8,7 @@ from ingest_pipeline.accounting.bank.categories import MovementKey
 from ingest_pipeline.accounting.matching.allocate import allocate
 from ingest_pipeline.accounting.matching.directory import Directory
 from ingest_pipeline.accounting.matching.questions import about_matches
+from ingest_pipeline.accounting.settlements.placing import PAYOUT
 from ingest_pipeline.model.claims import REACH, Claim
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.period import Span, merged, whole_months
@@ -76,6 +77,6 @@ class Matching:
         self.moved |= {Span(allocation.date, allocation.date) for allocation in changed}
         queries.replace(connection, f"match:{party}", about_matches(matches, self._settings.company.currency))
         disputed = sorted(claim.key for claim, _ in matches.differing)
-        if party.startswith("payout:") and disputed != disputed_claims(connection, party):
+        if party.startswith(PAYOUT) and disputed != disputed_claims(connection, party):
             state.put(connection, f"disputed:{party}", json.dumps(disputed))
             self.disputes_changed.add(party)

@@ -7,8 +7,10 @@ from ingest_pipeline.accounting import opening, payroll
 from ingest_pipeline.accounting.manual import MANUAL, manual_entries
 from ingest_pipeline.accounting.papers import Worked
 from ingest_pipeline.accounting.settlements import entries as settlements
+from ingest_pipeline.accounting.settlements.placing import PAYOUT
 from ingest_pipeline.accounting.trade import entries as trade
 from ingest_pipeline.model.decision import Decisions
+from ingest_pipeline.model.entry import PURCHASE, SALE
 from ingest_pipeline.model.paper import Paper
 from ingest_pipeline.model.period import ALL_TIME
 from ingest_pipeline.model.results import Posted
@@ -18,21 +20,22 @@ from ingest_pipeline.storage import ledger, queries, workings
 from ingest_pipeline.storage.database import Connection
 from ingest_pipeline.storage.papers import accepted_papers
 
-# By the word that starts a scope.
+# By how a scope starts.
 _WORKERS: dict[str, Callable[[str, Sequence[Paper[Any]], Settings, Decisions], Worked]] = {
-    "purchase": trade.work_out,
-    "sale": trade.work_out,
-    "payout": settlements.work_out,
-    "payroll": payroll.work_out,
-    "personal": payroll.work_out,
-    "opening-trial-balance": opening.work_out,
+    PURCHASE: trade.work_out,
+    SALE: trade.work_out,
+    PAYOUT: settlements.work_out,
+    payroll.OWN: payroll.work_out,
+    payroll.PERSONAL: payroll.work_out,
+    opening.OPENING: opening.work_out,
 }
 
 
 def work_out(connection: Connection, scope: str, settings: Settings, decided: Decisions) -> Worked:
     if scope == MANUAL:
         return Worked(manual_entries(decided))
-    return _WORKERS[scope.partition(":")[0]](scope, accepted_papers(connection, scope), settings, decided)
+    worker = next(worker for start, worker in _WORKERS.items() if scope.startswith(start))
+    return worker(scope, accepted_papers(connection, scope), settings, decided)
 
 
 def post(connection: Connection, scope: str, worked: Worked) -> Posted:
