@@ -8,14 +8,18 @@ import tempfile
 from pathlib import Path
 
 import benchmarks
-from benchmarks.harness import BENCHMARKS, Bench, Result, Unavailable
+from benchmarks.harness import BENCHMARKS, UNMEASURED, Bench, Result, Timing, Unavailable
+
+
+def megabytes(timing: Timing) -> str:
+    return "" if timing.peak_mb == UNMEASURED else f"{timing.peak_mb:.0f}"
 
 
 def row(result: Result) -> str:
     ours, theirs = result.ours, result.theirs
-    cells = [result.work, f"{ours.seconds:.2f}", f"{ours.peak_mb:.0f}", result.against, "", "", "", ""]
+    cells = [result.work, f"{ours.seconds:.2f}", megabytes(ours), result.against, "", "", "", ""]
     if theirs:
-        cells[4:7] = f"{theirs.seconds:.2f}", f"{theirs.peak_mb:.0f}", f"{theirs.seconds / ours.seconds:.2f}"
+        cells[4:7] = f"{theirs.seconds:.2f}", megabytes(theirs), f"{theirs.seconds / ours.seconds:.2f}"
     if result.target:
         cells[7] = f"{result.target}: {'met' if result.met else 'MISSED'}"
     return f"| {' | '.join(cells)} |"

@@ -1,5 +1,6 @@
 """The same documents through each interface, from a file to the journal, at three sizes."""
 
+import re
 import shutil
 import sys
 import time
@@ -7,12 +8,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.exports import write_csv
-from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark, timed
+from benchmarks.harness import (
+    INGEST,
+    UNMEASURED,
+    Bench,
+    Result,
+    Timing,
+    benchmark,
+    beside_command,
+    through_dagster,
+    timed,
+)
 from benchmarks.server import serving
 from ingest_pipeline.books import Books
 from ingest_pipeline.demo.quarter import write_quarter
 
-DAGSTER = Path(INGEST).with_name("dagster")
 PYTHON = "import sys; from ingest_pipeline.books import Books; Books(sys.argv[1]).run()"
 # Everything dated earlier goes with the first month, so one Dagster run takes all the documents.
 MONTH = "2026-12"
@@ -53,6 +63,7 @@ def _over_http(original: Path, books: Path) -> Timing:
     shutil.rmtree(books)
     with serving(books) as server:
         shutil.copy(original / "ingest.toml", books)
+        time.sleep(3)  # its reading process starts meanwhile
         started, inbox, ids = time.perf_counter(), original / "documents/inbox", []
         for file in sorted(path for path in inbox.rglob("*") if path.is_file()):
             data = {"account": file.parent.name} if file.parent != inbox else {}
@@ -65,7 +76,7 @@ def _over_http(original: Path, books: Path) -> Timing:
             while server.ask("GET", f"/statements/{session_id}")["status"] in ("pending", "processing"):
                 time.sleep(0.05)
             server.ask("POST", f"/statements/{session_id}/import-commit")
-        return Timing(time.perf_counter() - started, 0)
+        return Timing(time.perf_counter() - started, UNMEASURED)
 
 
 @benchmark
@@ -77,12 +88,12 @@ def doors(bench: Bench) -> Iterator[Result]:
 
 def _through_each(name: str, original: Path, books: Path) -> Iterator[Result]:
     settings = original / "ingest.toml"
-    settings.write_text(settings.read_text().replace("[company]\n", f'[company]\nfirst_month = "{MONTH}"\n'))
+    text = re.sub("first_month.*\n", "", settings.read_text())
+    settings.write_text(text.replace("[company]\n", f'[company]\nfirst_month = "{MONTH}"\n'))
 
     def fresh() -> None:
         shutil.rmtree(books, ignore_errors=True)
         shutil.copytree(original, books)
-        (books / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
 
     def settled() -> None:
         fresh()
@@ -97,9 +108,6 @@ def _through_each(name: str, original: Path, books: Path) -> Iterator[Result]:
     expected, against = _balances(books), "the command line"
     python = timed([sys.executable, "-c", PYTHON, books], before=fresh, repeats=2)
     yield Result(f"Python, {name}", same(python), against, command)
-    materialise = [DAGSTER, "asset", "materialize", "-m", "ingest_pipeline.definitions", "--select", "*"]
-    environment = {"INGEST_BOOKS": str(books), "DAGSTER_HOME": str(books)}
-    dagster = timed([*materialise, "--partition", MONTH], before=settled, repeats=1, environment=environment)
-    is_met = dagster.seconds <= command.seconds + 3
-    yield Result(f"Dagster, {name}", same(dagster), against, command, "within 3 s", is_met)
+    dagster = through_dagster(books, MONTH, settled)
+    yield beside_command(f"Dagster, {name}", same(dagster), command)
     yield Result(f"HTTP, {name}", same(_over_http(original, books)), against, command)

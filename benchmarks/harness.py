@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 INGEST = str(Path(sys.executable).with_name("ingest"))
+UNMEASURED = 0.0  # memory
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,27 @@ def extracted(path: Path, rows: int) -> Timing:
     if (found["status"], len(found["rows"])) != ("ready", rows):
         raise RuntimeError(f"{path.name} was not read and ready: {found['queries'][:2]}")
     return timed(command)
+
+
+def through_dagster(books: Path, month: str, before: Callable[[], object]) -> Timing:
+    """One month's run. The first try also makes Dagster's own database, which books in use have already."""
+    (home := books.with_name("dagster")).mkdir(exist_ok=True)
+    (home / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
+    command = [Path(INGEST).with_name("dagster"), "asset", "materialize", "-m", "ingest_pipeline.definitions"]
+    environment = {"INGEST_BOOKS": str(books), "DAGSTER_HOME": str(home)}
+    return timed(
+        [*command, "--select", "*", "--partition", month],
+        before=before,
+        repeats=2,
+        environment=environment,
+        exits=(0,),
+    )
+
+
+def beside_command(work: str, dagster: Timing, command: Timing) -> Result:
+    return Result(
+        work, dagster, "the command line", command, "within 3 s", dagster.seconds <= command.seconds + 3
+    )
 
 
 def faster(work: str, ours: Timing, against: str, theirs: Timing, times: float) -> Result:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.exports import start_books, write_csv
-from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark
+from benchmarks.harness import INGEST, UNMEASURED, Bench, Result, Timing, benchmark
 from ingest_pipeline.books import Books
 
 _TOKEN = "benchmark"
@@ -54,7 +54,7 @@ def desk_pages(bench: Bench) -> Iterator[Result]:
         try:
             address = next(server.stdout or iter(())).split()[-1]
             for name, path in paths.items():
-                took = Timing(min(_seconds(address + path) for _ in range(3)), 0)
+                took = Timing(min(_seconds(address + path) for _ in range(3)), UNMEASURED)
                 yield Result(f"Page: {name}", took, target="within 300 ms", met=took.seconds <= 0.3)
         finally:
             server.terminate()

@@ -3,13 +3,24 @@
 import random
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, product
 from pathlib import Path
 
 from benchmarks.exports import PAYEES, pounds
-from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark, timed, within
+from benchmarks.harness import (
+    INGEST,
+    Bench,
+    Result,
+    Timing,
+    benchmark,
+    beside_command,
+    through_dagster,
+    timed,
+    within,
+)
 
 INVOICES = 20_000
 LINES_AN_INVOICE = 10
@@ -140,3 +151,14 @@ def years_run(bench: Bench, invoices: int = INVOICES) -> Iterator[Result]:
     for work, paths, times in (("one more statement", [following], 1.5), ("nothing new", [], 2)):
         ours, theirs = (time_on_copy(books, *paths)[0] for books in (full, empty))
         yield within(f"`run`, {work} on those books", ours, "on empty books", theirs, times)
+
+    def with_next_statement() -> None:
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(full, copy)
+        shutil.copy(following, copy / "documents/inbox")
+        time.sleep(2)  # Dagster takes only files that have stopped changing
+
+    dagster = through_dagster(copy, f"{FIRST_DAY + timedelta(DAYS):%Y-%m}", with_next_statement)
+    yield beside_command(
+        "Dagster, one more statement on those books", dagster, time_on_copy(full, following)[0]
+    )

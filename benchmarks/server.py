@@ -16,12 +16,11 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.harness import INGEST, Bench, Result, Timing, benchmark, within
+from benchmarks.harness import INGEST, UNMEASURED, Bench, Result, Timing, benchmark, within
 
 UPLOADS, CLIENTS, ACCOUNTS, ROWS = 200, 20, 4, 10
 TOKEN, WEBHOOK_TOKEN = "made-up-token", "made-up-webhook-token"
 PATIENCE_SECONDS = 300
-UNMEASURED = float("nan")  # memory
 SETTINGS = '[company]\nname = "Example Ltd"\n' + "".join(
     f'[accounts.bank{number}]\ntype = "bank"\n' for number in range(ACCOUNTS)
 )

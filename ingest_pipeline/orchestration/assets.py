@@ -43,7 +43,7 @@ def validated_rows(context: dg.AssetExecutionContext, books: Books) -> Result:
     batches = books.validate(context.partition_key)
     return dg.MaterializeResult(
         metadata=metadata.of_verdicts(batches) | metadata.of_queries(books.queries(context.partition_key)),
-        check_results=[checks.contract_holds(books)],
+        check_results=[checks.contract_holds(books, context.partition_key)],
     )
 
 

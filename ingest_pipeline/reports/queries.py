@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from ingest_pipeline.accounting.bank.categories import SUSPENSE, plain
+from ingest_pipeline.accounting.bank.categories import SUSPENSE
 from ingest_pipeline.accounting.bank.questions import about_payee
 from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.accounting.matching.questions import told_fits
+from ingest_pipeline.accounting.rules import plain
 from ingest_pipeline.model.entry import entry_ref
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.period import Span, month_of

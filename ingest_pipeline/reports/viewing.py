@@ -6,10 +6,11 @@ from datetime import date
 from itertools import islice
 
 from ingest_pipeline.accounting.bank.coverage import missing_days
+from ingest_pipeline.accounting.bank.sources import BANK
 from ingest_pipeline.extraction.amendments import amendable
 from ingest_pipeline.extraction.files import grids_in
 from ingest_pipeline.model.closing import EntryLine
-from ingest_pipeline.model.entry import entry_ref
+from ingest_pipeline.model.entry import BANK_OPENING, entry_ref
 from ingest_pipeline.model.errors import BadInput
 from ingest_pipeline.model.extraction import BY_MODEL, Extraction
 from ingest_pipeline.model.money import format_minor
@@ -43,7 +44,7 @@ def overview(connection: Connection, settings: Settings, last_month: str | None)
     ]
     doubted = [(batch.account, batch.span) for batch in held]
     doubted += [
-        (scope.partition(":")[2], span) for scope, span in queries.spans(connection, "bank:", "opening:")
+        (scope.partition(":")[2], span) for scope, span in queries.spans(connection, BANK, BANK_OPENING)
     ]
     spans = [statement.span for statements in covered.values() for statement in statements] + [
         b.span for b in held

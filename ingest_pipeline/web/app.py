@@ -39,8 +39,9 @@ def _number(variable: str, default: int, most: int) -> int:
     return int(text)
 
 
-def create_app(folder: Path, access: Access) -> FastAPI:
-    parsers = Parsers(folder, _number("STATEMENT_PARSING_CONCURRENCY", 5, 64))
+def create_app(folder: Path, access: Access, *, warm: bool = False) -> FastAPI:
+    """If `warm`, a reading process starts with the server and not with its first upload."""
+    parsers = Parsers(folder, _number("STATEMENT_PARSING_CONCURRENCY", 5, 64), warm=warm)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -123,7 +124,7 @@ def serve(folder: Path, host: str, port: int) -> None:
     if paperless.is_configured():
         paperless.from_environment()  # refused here, it is explained; as the server starts, it would not be
     access = Access.from_environment()
-    app = create_app(folder, access)
+    app = create_app(folder, access, warm=True)
     logging.disable(logging.ERROR)  # libraries' own lines are not JSON, and can quote a request
     structlog.configure(
         processors=[

@@ -2,8 +2,10 @@
 
 import threading
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import structlog
 from ingest_pipeline.model.sessions import Session
 from ingest_pipeline.reading import limits, pool
 from ingest_pipeline.reading.errors import Unreadable
+from ingest_pipeline.validation.contract import checkers
 from ingest_pipeline.web.shelf import Shelf
 
 _IDLE_SECONDS = 60
@@ -26,16 +29,27 @@ def _process(folder: Path, session_id: str) -> str:
         return books.imports.process(session_id).status.value
 
 
+def _load_libraries() -> str:
+    checkers()
+    import_module("ingest_pipeline.extraction.grids")
+    import_module("ingest_pipeline.extraction.pages")
+    return "loaded"
+
+
 class Parsers:
     """Each reads in a process of its own, so a file that crashes or hangs costs only its session."""
 
-    def __init__(self, folder: Path, concurrency: int) -> None:
+    def __init__(self, folder: Path, concurrency: int, *, warm: bool) -> None:
         self._folder, self._shelf, self._stopping = folder, Shelf(folder), threading.Event()
         self._log_ids: dict[str, dict[str, Any]] = {}  # of the request that queued each session
         self._waiting = threading.Semaphore(concurrency)
         self._workers = [pool.Worker() for _ in range(concurrency)]
         self._idle = list(self._workers)  # last in, first out, so that a warm process is used again
-        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(concurrency)]
+        self._choosing = threading.Lock()
+        self._threads = [
+            threading.Thread(target=self._work, args=[warm and at == 0], daemon=True)
+            for at in range(concurrency)
+        ]
 
     def start(self) -> None:
         with self._shelf.borrowed() as books:
@@ -62,7 +76,10 @@ class Parsers:
             thread.join(1)
         self._shelf.close()
 
-    def _work(self) -> None:
+    def _work(self, warms_up: bool) -> None:
+        if warms_up:
+            with suppress(RuntimeError):  # the server has stopped already
+                self._in_a_process(_load_libraries)
         while not self._stopping.is_set():
             if not self._waiting.acquire(timeout=_IDLE_SECONDS):
                 self._rest()
@@ -74,10 +91,10 @@ class Parsers:
                     log.error("queue", error=type(error).__name__)
 
     def _rest(self) -> None:
-        with suppress(IndexError):
-            worker = self._idle.pop(0)
-            worker.stop()
-            self._idle.append(worker)
+        """One process stays, so that the next upload need not wait for its libraries to load."""
+        with self._choosing:
+            for worker in self._idle[:-1]:
+                worker.stop()
 
     def _read_one(self) -> bool:
         with self._shelf.borrowed() as books:
@@ -90,12 +107,16 @@ class Parsers:
         log.info("parsed", session=session.id, status=status, **ids)
         return True
 
-    def _read(self, session: Session) -> str:
-        worker = self._idle.pop()
+    def _in_a_process(self, function: Callable[[], str]) -> str | Unreadable:
+        with self._choosing:
+            worker = self._idle.pop()
         try:
-            status = worker.make(pool.Call(partial(_process, self._folder, session.id), _SECONDS_AN_UPLOAD))
+            return worker.make(pool.Call(function, _SECONDS_AN_UPLOAD))
         finally:
             self._idle.append(worker)
+
+    def _read(self, session: Session) -> str:
+        status = self._in_a_process(partial(_process, self._folder, session.id))
         if not isinstance(status, Unreadable):
             return status
         if self._stopping.wait(1):  # a worker can die of the signal before the server has handled it

@@ -26,6 +26,7 @@ _TITLES = {
     "total-out": "The total paid out differs",
     "closing-balance": "The closing balance differs",
     "which-document": "Which document does this pay?",
+    "possible-payment": "Does this pay an open document?",
 }
 
 

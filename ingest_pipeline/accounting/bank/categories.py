@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from ingest_pipeline.accounting.bank.months import BankLine
 from ingest_pipeline.accounting.bank.payees import payee_of
 from ingest_pipeline.accounting.rules import Category, History, Rules
-from ingest_pipeline.accounting.rules import plain as plain
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.statement import Row
 from ingest_pipeline.settings import Rule
