@@ -26,10 +26,38 @@ _SYMBOLS = {
     "NZ$": "NZD",
     "zł": "PLN",
 }
+# What each of the other signs may stand for, the likeliest first.
+_SHARED_SIGNS = {
+    "$": ("USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "ARS", "CLP", "COP", "BRL"),
+    "¥": ("JPY", "CNY", "CNH"),
+    "kr": ("SEK", "NOK", "DKK", "ISK"),
+}
+_NAMES = {
+    "GBP": r"(?:pounds? )?sterling|(?:british |gb |uk )?pounds?",
+    "EUR": "euros?",
+    "USD": r"(?:u\.?s\.?|united states) dollars?",
+    "CAD": "canadian dollars?",
+    "AUD": "australian dollars?",
+    "CHF": "swiss francs?",
+    "JPY": "(?:japanese )?yen",
+    "CNY": "(?:chinese )?(?:yuan|renminbi)",
+    "PLN": "(?:polish )?z[lł]oty",
+    "INR": "indian rupees?",
+    "ZAR": "south african rand",
+    "AED": "uae dirhams?",
+    "CZK": "czech koruna|kč",
+    "$": r"(?:(?:new zealand|hong kong|singapore) )?dollars?",
+    "kr": r"(?:(?:swedish|norwegian|danish) )?kron(?:a|e|er|or)|kr",
+}
+CURRENCY_NAME = "|".join(_NAMES.values())
 UNIT = rf"{_CODES}|[A-Z]{{0,2}}\$|[£€¥₹]|kr\.?|zł|Kč"
 _SIDES = {"cr": 1, "c": 1, "h": 1, "dr": -1, "db": -1, "d": -1, "od": -1, "s": -1}
 
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{_CODES}|[A-Z]{{0,2}}\$|zł)(?![A-Za-z])|[£€₹]")
+_UNIT_OR_NAME = re.compile(
+    rf"(?<![^\W\d_])(?:{CURRENCY_NAME}|{_CODES}|zł)(?![^\W\d_])|(?:(?<![a-z])[a-z]{{1,2}})?\$|[£€₹¥]",
+    re.IGNORECASE,
+)
 _DECORATED = re.compile(
     rf"(?P<before>(?:[\s(+-]|{UNIT}|CR|DR)*)(?P<number>[.,]?\d(?:[\d.,'’\s]*\d)?)(?:[.,]-{{1,2}})?"
     rf"(?P<after>(?:[\s)+-]|{UNIT})*)(?P<side>{'|'.join(_SIDES)})?\.?",
@@ -87,6 +115,32 @@ def currency_in(text: str) -> str | None:
     named = {_SYMBOLS.get(found, found) for found in _CURRENCY.findall(text)}
     codes = {code for code in named if "$" not in code}
     return codes.pop() if len(codes) == 1 else None
+
+
+def units_in(text: str) -> list[str]:
+    """Each currency's code, or a shared sign such as $, in a figure, a money heading or a stated currency.
+
+    Not for running text, where Euro and Try are words like any other.
+    """
+    return list(dict.fromkeys(map(_unit, _UNIT_OR_NAME.findall(text))))
+
+
+def _unit(written: str) -> str:
+    named = (unit for unit, names in _NAMES.items() if re.fullmatch(names, written, re.IGNORECASE))
+    symbol = _SYMBOLS.get(written.upper()) or _SYMBOLS.get(written.lower())
+    return symbol or next(named, "$" if "$" in written else written.upper())
+
+
+def stands_for(unit: str) -> tuple[str, ...]:
+    """The currencies that a shared sign may mean. Empty for a code."""
+    return _SHARED_SIGNS.get(unit, ())
+
+
+def distinct_units(units: Iterable[str]) -> list[str]:
+    """Codes first, then any shared sign that none of them explains. More than one is a mixture."""
+    found = list(dict.fromkeys(units))
+    codes = [unit for unit in found if not stands_for(unit)]
+    return codes + [unit for unit in found if stands_for(unit) and not {*stands_for(unit)} & {*codes}]
 
 
 def decimal_mark(texts: Iterable[str]) -> DecimalMark | None:

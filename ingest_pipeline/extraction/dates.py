@@ -99,8 +99,12 @@ def read_date(text: str, order: Order = "day-first", period: Span | None = None)
         day, month = parts["first"], parts["second"]
     if year is None:
         return _within(period, int(month), int(day)) if period else None
-    century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
-    return _date(century + int(year), int(month), int(day))
+    return _date(full_year(year), int(month), int(day))
+
+
+def full_year(digits: str) -> int:
+    century = 0 if len(digits) == 4 else 2000 if int(digits) <= _LAST_SHORT_YEAR else 1900
+    return century + int(digits)
 
 
 def is_date(text: str) -> bool:

@@ -96,3 +96,4 @@ FORMATS = (
     Format("text", _shows(r"^[ \t]*Date:.*\n\s*Description:", r"^[ \t]*Amount:"), Grids("labelled")),
     Format("csv", lambda source: bool(source.head.strip()), Grids("delimited")),
 )
+TABLE_ROUTES = frozenset(each.route for each in FORMATS if isinstance(each.read, Grids))

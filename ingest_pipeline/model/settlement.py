@@ -64,6 +64,7 @@ class Settlement(Extraction):
 
     provider: str  # the key of its profile
     currency: str | None = None
+    possible_currencies: tuple[str, ...] = ()  # where it shows only a sign that several share, such as $
     lines: tuple[SettlementLine, ...]
     payouts: tuple[Payout, ...] = ()
     excluded: tuple[Excluded, ...] = ()

@@ -112,6 +112,7 @@ class Statement(Extraction):
     account: str | None = None  # as the file gives it: sort code and number, IBAN or card number
     layout: str = ""  # the same for every export of one shape, and free of the file's own data
     currency: str | None = None
+    possible_currencies: tuple[str, ...] = ()  # where it shows only a sign that several share, such as $
     period_start: dt.date | None = None
     period_end: dt.date | None = None
     opening_minor: int | None = None

@@ -68,4 +68,5 @@ class Report(Section):
     order_follows: str = ""  # where the order's number is only part of a text
     in_minor_units: bool = False
     unsigned_payouts: bool = False
+    unsigned_parts: tuple[Part, ...] = ()  # money out that is written with no minus
     items_follow_order: bool = False  # on rows of their own, which hold the order's fees

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from ingest_pipeline.model.extraction import Spending
+
 # The line number in the file or sheet, from 1, and that line's cells. Lines differ in length.
 Line = tuple[int, list[str]]
 
@@ -17,3 +19,4 @@ class Grid:
     route: str
     lines: Callable[[], Iterator[Line]]
     name: str = ""  # a sheet's name
+    spending: Spending | None = None  # its sign, where the format itself fixes that

@@ -24,7 +24,9 @@ def read(source: Source) -> list[Grid]:
             if record.get("P", "").lower() == "opening balance" and record.get("L", "").startswith("["):
                 account = account or record["L"].strip("[]")  # how Quicken names a lone account
             accounts.setdefault((account, section), []).append((number, _cells(record)))
-    return [Grid("qif", partial(_lines, name, rows)) for (name, _), rows in accounts.items()]
+    return [
+        Grid("qif", partial(_lines, name, rows), spending="negative") for (name, _), rows in accounts.items()
+    ]
 
 
 def _records(text: str) -> Iterator[tuple[str, int, Record]]:

@@ -11,6 +11,7 @@ from ingest_pipeline.accounting.bank.ownership import Ownership, find_owner
 from ingest_pipeline.accounting.trade.memory import remembered, sender_of
 from ingest_pipeline.extraction.amendments import amended
 from ingest_pipeline.extraction.corrections import corrected, from_recorded
+from ingest_pipeline.extraction.formats import TABLE_ROUTES
 from ingest_pipeline.extraction.passwords import Keyring, is_locked
 from ingest_pipeline.model.decision import Decisions, Topic
 from ingest_pipeline.model.errors import BadInput
@@ -31,7 +32,6 @@ from ingest_pipeline.storage.workspace import Workspace
 from ingest_pipeline.validation.contract import CONTRACT_VERSION
 
 UNLOCK = "unlock"
-_TABLES = ("csv", "xlsx", "xls", "ods", "html")
 
 
 def hints_for(account: str | None, subject: str | None, settings: Settings, decided: Decisions) -> Hints:
@@ -120,7 +120,7 @@ def _with_memory(extraction: Extraction, decided: Decisions) -> Extraction:
 
 
 def _might_be_a_report(extraction: Extraction) -> bool:
-    return extraction.route in _TABLES and extraction.kind in ("unknown", "settlement", "statement")
+    return extraction.route in TABLE_ROUTES and extraction.kind in ("unknown", "settlement", "statement")
 
 
 def _better_hints(

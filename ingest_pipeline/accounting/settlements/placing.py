@@ -11,9 +11,11 @@ PAYOUT = "payout:"
 
 def place_settlement(report: Settlement, settings: Settings) -> Placement:
     currency = settings.company.currency
-    if report.currency not in (None, currency):
+    possible = (report.currency,) if report.currency else report.possible_currencies
+    if possible and currency not in possible:
+        stated = report.currency or f"{possible[0]} or another currency with the same sign,"
         message = (
-            f"the report is in {report.currency} and these books are in {currency}, so it is not posted. "
+            f"the report is in {stated} and these books are in {currency}, so it is not posted. "
             f"Send the report in {currency}, or set this aside and enter its figures as a journal."
         )
         return Placement(queries=(Query("currency", message, check="V8"),))

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from ingest_pipeline.extraction.settlement.headings import is_among
 from ingest_pipeline.extraction.settlement.rows import Row
 from ingest_pipeline.model.extraction import Excluded
+from ingest_pipeline.model.vat import rounded
 from ingest_pipeline.platforms.report import Report
 
+_CONVERTED = ("amount", "discount", "fees", "withheld_tax", "sales_tax", "fee_tax")
 _CONVERSION_ROUNDING = 2  # minor units: the platform rounds each fee on its own
 
 
@@ -44,7 +46,7 @@ def _paid_outside(rows: list[Row]) -> dict[int, str]:
             whole, row.amount = row.amount, row.amount - row.paid_outside
             row.net = None if row.net is None else row.net - row.paid_outside
             if row.sales_tax and whole:
-                row.sales_tax = _rounded(Decimal(row.sales_tax) * row.amount / whole)
+                row.sales_tax = rounded(Decimal(row.sales_tax) * row.amount / whole)
             if not (row.amount or row.fees or row.net):
                 reasons[row.line] = "paid in cash or outside the platform"
     return reasons
@@ -92,13 +94,15 @@ def _convert(row: Row) -> None:
     """At the row's own rate. Only rounding is absorbed, so a row that is wrong still fails its check."""
     if row.net is None or not re.fullmatch(r"\d{1,6}(?:[.,]\d{1,12})?", row.rate):
         return
-    if (row.amount or 0) + (row.fees or 0) == row.net:
+    if _total(row) == row.net:
         return
     rate = Decimal(row.rate.replace(",", "."))
-    row.amount, row.fees = _rounded((row.amount or 0) * rate), _rounded((row.fees or 0) * rate)
-    if abs(row.net - row.amount - row.fees) <= _CONVERSION_ROUNDING:
-        row.fees = row.net - row.amount
+    for role in _CONVERTED:
+        if minor := getattr(row, role):
+            setattr(row, role, rounded(minor * rate))
+    if abs(gap := row.net - _total(row)) <= _CONVERSION_ROUNDING:
+        row.fees = (row.fees or 0) + gap
 
 
-def _rounded(minor: Decimal) -> int:
-    return int(minor.to_integral_value(ROUND_HALF_UP))
+def _total(row: Row) -> int:
+    return sum(filter(None, [row.amount, row.discount, row.fees, row.withheld_tax]))

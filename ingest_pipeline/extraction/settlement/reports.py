@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from ingest_pipeline.extraction.settlement.doubts import MOST_TOLD, currency_doubts, unproved_doubts
 from ingest_pipeline.extraction.settlement.headings import Layout, is_among
 from ingest_pipeline.extraction.settlement.joining import joined
 from ingest_pipeline.extraction.settlement.rows import Row, Table
@@ -13,7 +14,6 @@ from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
 from ingest_pipeline.model.settlement import Part, Payout, Settlement, SettlementLine
 from ingest_pipeline.reading.grid import Grid
 
-_MOST_UNREAD = 5
 _AMOUNT_IN_TEXT = re.compile(r"\d(?:[\d.,]*\d)?")
 
 
@@ -38,16 +38,23 @@ def read_report(grid: Grid, layout: Layout, hints: Hints) -> list[Extraction]:
     found: list[Extraction] = []
     for currency, group in groups:
         totals = {row.line: row for row in group if row.payout_total is not None}
-        lines = _lines([row for row in group if row.line not in totals or row.amount], layout, table)
+        moving = [row for row in group if row.line not in totals or row.amount]
+        lines = _lines(moving, layout, table)
+        payouts = _payouts(lines, list(totals.values()))
+        doubts = [
+            *(currency_doubts(group) if currency is None and table.is_mixed else ()),
+            *unproved_doubts(moving, lines, payouts, layout, table.unread),
+        ]
         found.append(
             Settlement(
                 route=grid.route,
-                queries=(*table.queries, *table.unread[:_MOST_UNREAD]),
+                queries=(*table.queries, *table.unread[:MOST_TOLD], *doubts),
                 open_to_hints=table.dates.open_to_hints,
                 provider=layout.provider,
                 currency=currency,
+                possible_currencies=table.possible_currencies,
                 lines=tuple(lines),
-                payouts=_payouts(lines, list(totals.values())),
+                payouts=payouts,
                 excluded=() if found else excluded,
             )
         )
@@ -71,6 +78,8 @@ def _lines(rows: list[Row], layout: Layout, table: Table) -> list[SettlementLine
     meaning = cache(lambda wording, is_negative: _meaning(layout, wording, is_negative))
     meanings = [meaning(row.type, (row.amount or 0) < 0) for row in rows]
     for row, meant in zip(rows, meanings, strict=True):
+        if meant.part in layout.report.unsigned_parts and (row.amount or 0) > 0:
+            _as_money_out(row)
         if meant.part == "payout":
             _as_payout(row, layout, table)
         elif meant.is_tax and meant.part == "fees":
@@ -89,6 +98,11 @@ def _as_payout(row: Row, layout: Layout, table: Table) -> None:
         row.amount = None if size is None else -size
     elif layout.report.unsigned_payouts and (row.amount or 0) > 0:
         row.amount, row.net = -(row.amount or 0), row.net and -row.net
+
+
+def _as_money_out(row: Row) -> None:
+    row.amount, row.discount = -(row.amount or 0), row.discount and -row.discount
+    row.net, row.sales_tax = row.net and -abs(row.net), row.sales_tax and -abs(row.sales_tax)
 
 
 def _line(row: Row, meant: _Meaning) -> SettlementLine:

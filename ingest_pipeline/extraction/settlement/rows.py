@@ -1,6 +1,7 @@
 """A report's cells as rows of dates and figures, by conventions that are settled once for the file."""
 
 import datetime as dt
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,16 +10,26 @@ from typing import get_args
 
 import pyarrow as pa
 
-from ingest_pipeline.extraction.amounts import amount_parser, currency_in
+from ingest_pipeline.extraction.amounts import (
+    amount_parser,
+    currency_in,
+    distinct_units,
+    stands_for,
+    units_in,
+)
+from ingest_pipeline.extraction.conventions import choose_date_order, choose_decimal_mark, usual_order
 from ingest_pipeline.extraction.settlement.clock import day_part, london_date
 from ingest_pipeline.extraction.settlement.headings import Layout, is_among, plain
-from ingest_pipeline.extraction.statement.conventions import choose_date_order, choose_decimal_mark
 from ingest_pipeline.model.extraction import Excluded, Hints
 from ingest_pipeline.model.money import exponent
 from ingest_pipeline.model.query import Place, Query, Status
 from ingest_pipeline.platforms.report import MoneyRole, TextRole
 from ingest_pipeline.reading.grid import Grid
 
+AGAIN = "Download the report again."
+
+_THOUSANDS = re.compile(r"\D*\d{1,3},\d{3}\.\d+\D*")
+_NO_DIGITS = str.maketrans("0123456789.,", " " * 12)
 _BLANKS = {"--", "-", "–", "—"}
 _DEBITS = ("dr", "debit")
 
@@ -57,24 +68,24 @@ class Table:
         self.queries: list[Query] = []
         self.unread: list[Query] = []  # one for each cell
         self._money_at = {role: layout.every(names) for role, names in self._report.money.items()}
+        self._money_places = sorted({at for places in self._money_at.values() for at in places})
+        self.possible_currencies: tuple[str, ...] = ()
+        self.is_mixed = False  # in its currencies
         kept = self._kept(grid)
         self._lines = list(kept)
         self._cells = list(zip_longest(*kept.values(), fillvalue=""))
-        figures = list({cell for each in self._money_at.values() for at in each for cell in self._column(at)})
+        figures = list({cell for at in self._money_places for cell in self._column(at)})
         self._currencies = self._currency_of_each(figures)
         self.mark, doubt = choose_decimal_mark(_array(sorted(figures)), "GBP" in self._currencies)
         self._days = [a or b for a, b in zip(self._text("date"), self._text("other_date"), strict=True)]
         days = [day_part(text) for text in self._days if text]
-        is_european = (
-            self.mark == "," or bool({"GBP", "EUR"} & set(self._currencies)) or "." in "".join(days[:1])
-        )
         self.dates = choose_date_order(
             _array(days),
             [day_part(text) for text in set(self._text("payout_date")) if text],
             [],
             profile=self._report.date_order,
             hint=hints.date_order,
-            custom="day-first" if is_european else None,
+            custom=usual_order(self.mark, set(self._currencies), "".join(days[:1])),
         )
         self.queries += filter(None, [doubt, self.dates.query])
 
@@ -107,6 +118,9 @@ class Table:
                 continue
             if cells[0] == heading and list(map(plain, cells)) == layout.headings:
                 continue
+            if len(cells) > len(layout.headings) and self._has_slipped(cells):
+                message = "the row has more cells than there are headings, so its figures may have slipped."
+                self.unread.append(Query("bad-amount", f"{message} {AGAIN}", place=Place(number)))
             cells += [""] * (len(layout.headings) - len(cells))
             reason = next((rule.reason for at, rule in rules if is_among(cells[at], rule.values)), None)
             if reason is None and id_at is not None and _tidy(cells[id_at]):
@@ -119,6 +133,12 @@ class Table:
                 kept[number] = cells
         return kept
 
+    def _has_slipped(self, cells: list[str]) -> bool:
+        """Spare cells that are empty are harmless, unless a figure seems split at its thousands."""
+        return any(map(_tidy, cells[len(self._layout.headings) :])) or any(
+            _THOUSANDS.fullmatch(f"{cells[at]},{cells[at + 1]}") for at in self._money_places
+        )
+
     def _column(self, at: int | None) -> Sequence[str]:
         return self._cells[at] if at is not None and self._cells else [""] * len(self._lines)
 
@@ -129,15 +149,32 @@ class Table:
     def _currency_of_each(self, figures: list[str]) -> list[str | None]:
         """A row that names none has the one currency that the rest of the file names."""
         codes = _each(str.upper, self._text("currency"))
-        named = set(codes) - {""}
-        if named:
-            usual = named.pop() if len(named) == 1 else None
-        else:
-            usual = currency_in(" ".join(figures)) or currency_in(self._layout.preamble)
-        if usual is None and not any(codes) and any("$" in text for text in figures):
-            message = "the amounts are in dollars, and the report does not say whose. Add a Currency column."
+        shown = units_in(" ".join(sorted(set(" ".join(figures).translate(_NO_DIGITS).split()))))
+        units = distinct_units([*filter(None, dict.fromkeys(codes)), *shown])
+        if all(map(stands_for, units)) and (stated := currency_in(self._layout.preamble)):
+            units = distinct_units([stated, *units])
+        self.is_mixed = len(units) > 1
+        if self.is_mixed:
+            return self._own_currencies(codes) if shown else [code or None for code in codes]
+        if units and stands_for(units[0]):
+            self.possible_currencies = stands_for(units[0])
+            message = f"the amounts are in {units[0]}, which several currencies use. Add a Currency column."
             self.queries.append(Query("currency", message, Status.REVIEW, "V8"))
-        return [code or usual for code in codes]
+            units = []
+        return [units[0] if units else None] * len(codes)
+
+    def _own_currencies(self, codes: list[str]) -> list[str | None]:
+        """Only a row with a rate may have figures in another currency than its own."""
+        found: list[str | None] = []
+        shown = cache(units_in)
+        figures = map(" ".join, zip(*map(self._column, self._money_places), strict=True))
+        for line, code, rate, text in zip(self._lines, codes, self._text("rate"), figures, strict=True):
+            units = distinct_units(filter(None, [code, *shown(text.translate(_NO_DIGITS))]))
+            if len(units) > 1 and not (code and rate):
+                message = f"the row is in both {' and '.join(units)}. {AGAIN}"
+                self.unread.append(Query("currency", message, check="V8", place=Place(line)))
+            found.append(units[0] if units and not stands_for(units[0]) else None)
+        return found
 
     def _london_dates(self) -> list[dt.date | None]:
         at = self._layout.first(self._report.columns.get("date", ()))
@@ -176,7 +213,7 @@ class Table:
 
 
 def _unread(line: int, heading: str, text: str) -> Query:
-    message = f"{text[:40]!r} under {heading!r} is not an amount. Download the report again."
+    message = f"{text[:40]!r} under {heading!r} is not an amount. {AGAIN}"
     return Query("bad-amount", message, place=Place(line))
 
 

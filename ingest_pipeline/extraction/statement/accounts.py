@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest_pipeline.extraction.amounts import currency_in
+from ingest_pipeline.extraction.amounts import distinct_units, stands_for, units_in
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.arrays import convert, count, distinct, filled, matching
 from ingest_pipeline.extraction.statement.columns import ACCOUNT_ROLES, MONEY_ROLES, Columns
@@ -33,13 +33,17 @@ class Part:
     pending_lines: Sequence[int]
     account: str | None
     product: str
-    currencies: list[str]  # more than one is a fault
+    units: list[str]  # currencies, or signs such as $. More than one is a fault
     is_card: bool | None
     is_whole_table: bool
 
     @property
     def currency(self) -> str | None:
-        return self.currencies[0] if self.currencies else None
+        return next((unit for unit in self.units if not stands_for(unit)), None)
+
+    @property
+    def possible_currencies(self) -> tuple[str, ...]:
+        return stands_for(self.units[0]) if self.units else ()
 
 
 def split(table: Table, entries: pa.Table) -> list[pa.Table]:
@@ -76,7 +80,9 @@ def _own_roles(columns: Columns, entries: pa.Table) -> list[str]:
         has_own_column = (
             sum(bool(re.search("currency$", name)) for name in columns.names if "amount" not in name) > 1
         )
-        if columns.currency or (columns.has_heading("foreign_amount") and not has_own_column):
+        if any(not stands_for(unit) for unit in columns.units) or (
+            columns.has_heading("foreign_amount") and not has_own_column
+        ):
             roles.remove("currency")
     return roles
 
@@ -100,7 +106,7 @@ def describe(table: Table, entries: pa.Table, is_whole_table: bool) -> Part:
         pending_lines=table.pending_lines,
         account=account or (_main_card(entries) if is_card else None),
         product="" if only.get("product", "").lower() == _MAIN_PRODUCT else only.get("product", ""),
-        currencies=_currencies(table, entries, values.get("currency", [])),
+        units=units_of(table, entries, values.get("currency", [])),
         is_card=is_card,
         is_whole_table=is_whole_table,
     )
@@ -125,15 +131,12 @@ def _main_card(entries: pa.Table) -> str | None:
     return used.most_common(1)[0][0] if used else None
 
 
-def _currencies(table: Table, entries: pa.Table, listed: Sequence[str]) -> list[str]:
-    named = [table.columns.currency, *(currency_in(text) or text.upper() for text in listed)]
-    dollars = False
+def units_of(table: Table, entries: pa.Table, listed: Sequence[str] = ()) -> list[str]:
+    """From the headings, a currency column's `listed` values and the figures; failing those, the notes."""
+    named = [*table.columns.units, *(unit for text in listed for unit in units_in(text) or [text.upper()])]
     for role in (role for role in MONEY_ROLES if role in entries.column_names):
         decorated = entries[role].filter(matching(entries[role], r"[^\d.,+ -]"))
-        units = distinct(pc.replace_substring_regex(decorated, r"[\d.,()+ -]+", " "))
-        named += map(currency_in, units)
-        dollars |= any("$" in unit for unit in units)
-    found = list(dict.fromkeys(filter(None, named))) or list(
-        filter(None, [noted.currency_stated(table.notes)])
-    )
-    return [*found, "$"] if dollars and found[:1] in (["GBP"], ["EUR"]) else found
+        named += units_in(" ".join(distinct(pc.replace_substring_regex(decorated, r"[\d.,()+ -]+", " "))))
+    if all(map(stands_for, named)):
+        named += noted.units_stated(table.notes)
+    return distinct_units(named)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import amount_parser
+from ingest_pipeline.extraction.conventions import days_of
 from ingest_pipeline.extraction.dates import Order
 from ingest_pipeline.extraction.statement import notes as noted
 from ingest_pipeline.extraction.statement.accounts import Part
@@ -20,12 +21,11 @@ from ingest_pipeline.extraction.statement.arrangement import (
 from ingest_pipeline.extraction.statement.arrays import (
     SLICE_ROWS,
     Figures,
+    Ints,
     count,
     filled,
-    mostly_negative,
     rows_at,
 )
-from ingest_pipeline.extraction.statement.conventions import days_of
 from ingest_pipeline.extraction.statement.evidence import (
     BALANCE_LABELS,
     Evidence,
@@ -41,18 +41,23 @@ from ingest_pipeline.extraction.statement.movements import (
     read_fees,
     read_movements,
 )
-from ingest_pipeline.extraction.statement.signs import Clues, Sign, choose_sign, sign_from_totals
-from ingest_pipeline.model.extraction import Hints
+from ingest_pipeline.extraction.statement.signs import (
+    choose_balance_sign,
+    is_card_account,
+    settle_sign,
+    sign_from_totals,
+    sign_query,
+)
+from ingest_pipeline.model.extraction import Hints, Spending
 from ingest_pipeline.model.money import DecimalMark, exponent, format_minor
 from ingest_pipeline.model.query import Place, Query, Status
 from ingest_pipeline.model.statement import ROW_SCHEMA, Rows, Statement
-
-_HOLDER_SIGNED_ROUTES = ("qif",)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
     route: str
+    spending: Spending | None  # as the format fixes it
     date_order: Order
     mark: DecimalMark
     hints: Hints
@@ -70,11 +75,28 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
     days = days_of(
         entries["date"], conventions.date_order, noted.calendar_in(part.notes, conventions.date_order)
     )
-    printed, sides_shown = _read(entries, evidence, parse, days, bool(_is_card(part, conventions.hints)))
+    is_card = bool(is_card_account(part, conventions.hints))
+    amounts, sides_shown, rival = read_movements(entries, parse, is_card, part.columns.sides_named)
+    fees = read_fees(entries, parse, part.columns.profile.fees_are)
+    printed = _read(entries, amounts, fees, evidence, parse, days, is_card)
     chosen = arrange(printed, part.columns.profile)
+    if rival is not None:
+        other = replace(printed, amounts=Figures(rival, printed.amounts.known))
+        arranged = arrange(other, part.columns.profile)
+        if _proof(arranged, is_card) > _proof(chosen, is_card):
+            printed, chosen = other, arranged
     totalled = None if sides_shown else sign_from_totals(printed.amounts.values, evidence)
-    sign = _sign(part, conventions, entries, printed, chosen, sides_shown, totalled)
-    balance_sign = _balance_sign(part, conventions.hints, printed, chosen, sign)
+    sign = settle_sign(
+        part,
+        conventions.hints,
+        entries,
+        printed,
+        chosen,
+        shown=sides_shown,
+        totalled=totalled,
+        known=conventions.spending,
+    )
+    balance_sign = choose_balance_sign(part, conventions.hints, printed, chosen, sign)
     opening, closing, _, clashes = chosen.placed
     total_out = evidence.total("total_out")
     queries = [
@@ -82,8 +104,9 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
         *(clash_query(*clash, part.currency) for clash in clashes[:1]),
         *_unread_balances(entries, printed),
         *_total_doubts(evidence, printed, part.currency),
-        *([] if sign.settled else [_sign_query(printed, sign, part.currency)]),
+        *([] if sign.settled else [sign_query(printed, sign, part.currency)]),
         *([] if chosen.fit.proved else _column_doubts(part, entries)),
+        *([] if chosen.fit.proved or rival is None else [_reversal_query(printed, rival, part.currency)]),
         *_fee_doubts(part, printed, chosen),
         *_order_doubts(printed, chosen),
         *_currency_doubts(part),
@@ -97,6 +120,7 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
         account=" ".join(filter(None, [part.account, part.product])) or None,
         layout=part.columns.layout,
         currency=part.currency,
+        possible_currencies=part.possible_currencies,
         period_start=period.start if period else None,
         period_end=period.end if period else None,
         opening_minor=None if opening is None else opening * balance_sign,
@@ -107,11 +131,20 @@ def assemble(part: Part, conventions: Conventions) -> tuple[Statement, bool]:
     return statement, chosen.fit.proved
 
 
+def _proof(arranged: Arrangement, is_card: bool) -> int:
+    """Only a card's balance is as likely to move against the amounts as with them."""
+    return arranged.fit.proved * (2 if is_card or arranged.sense == 1 else 1)
+
+
 def _read(
-    entries: pa.Table, evidence: Evidence, parse: Parse, days: Figures, is_card: bool
-) -> tuple[Printed, bool]:
-    amounts, sides_shown = read_movements(entries, parse)
-    fees = read_fees(entries, parse)
+    entries: pa.Table,
+    amounts: Figures,
+    fees: Figures,
+    evidence: Evidence,
+    parse: Parse,
+    days: Figures,
+    is_card: bool,
+) -> Printed:
     balances = column_figures(entries, "balance", parse)
     stated = evidence.of(*BALANCE_LABELS)
     sides = marked_sides(entries["balance"]) if balances.known.any() else np.zeros(len(entries), np.int64)
@@ -122,7 +155,7 @@ def _read(
         # Where only credit balances are marked, as on a card, the rest are debts.
         balances = balances.times(np.where(sides == 0, -1, 1))
         stated = [figure if figure.side else figure._replace(minor=-figure.minor) for figure in stated]
-    printed = Printed(
+    return Printed(
         lines=np.array(entries["line"], dtype=np.int64),
         days=_carried_down(days, entries) if balances.known.any() else days,
         amounts=Figures(amounts.values, amounts.known & fees.known),
@@ -131,7 +164,6 @@ def _read(
         stated=stated,
         balances_marked=bool(marks - {0}),
     )
-    return printed, sides_shown
 
 
 def _carried_down(days: Figures, entries: pa.Table) -> Figures:
@@ -140,68 +172,6 @@ def _carried_down(days: Figures, entries: pa.Table) -> Figures:
     if count(~written) < 2 or not written[0] or not np.diff(days.values[written]).all():
         return days
     return days.at(np.maximum.accumulate(np.where(written, np.arange(len(written)), 0)))
-
-
-def _is_card(part: Part, hints: Hints) -> bool | None:
-    return hints.is_card if part.is_card is None else part.is_card or hints.is_card or False
-
-
-def _sign(
-    part: Part,
-    conventions: Conventions,
-    entries: pa.Table,
-    printed: Printed,
-    chosen: Arrangement,
-    shown: bool,
-    totalled: Sign | None,
-) -> Sign:
-    hints, columns = conventions.hints, part.columns
-    is_card = _is_card(part, hints)
-    follows = chosen.fit.held > chosen.fit.broken and chosen.sense == 1
-    clues = Clues(amounts=printed.amounts.values, entries=entries, is_card=is_card, balance_follows=follows)
-    if shown and (columns.sides_named or "money_in" not in columns.at):
-        sign = Sign(1, True, open_to_hints=chosen.sense == -1)
-    elif shown and chosen.fit.proved and not is_card and not hints.spending:
-        # Two unnamed columns: money in is the one that raises a bank balance.
-        turned = replace(clues, amounts=clues.amounts * chosen.sense, balance_follows=True)
-        return Sign(chosen.sense, choose_sign(turned, known=None, hint=None)[:2] == (1, True))
-    else:
-        known = "negative" if conventions.route in _HOLDER_SIGNED_ROUTES else columns.profile.spending
-        sign = totalled or choose_sign(clues, known=known, hint=hints.spending)
-        if is_card and not sign.settled and _is_debt(printed, chosen, sign):
-            sign = sign._replace(settled=True)
-        if shown and not hints.spending and clues.lean("spending") >= clues.lean("income"):
-            return sign._replace(settled=False)
-    # A balance that rises with spending is a card's debt. Anywhere else, the columns may be back to front.
-    rises_with_spending = chosen.sense * sign.factor == -1 and chosen.sense == -1
-    if rises_with_spending and not (is_card or hints.spending or clues.lean("repayment") > 0):
-        return Sign(sign.factor, False)
-    return sign
-
-
-def _is_debt(printed: Printed, chosen: Arrangement, sign: Sign) -> bool:
-    """Whether a card's proved balances, read this way, are what they nearly always are: money owed."""
-    ends = [chosen.placed.opening, chosen.placed.closing]
-    owed = [end * sign.factor * chosen.sense for end in ends if end is not None]
-    moved = printed.amounts.values.sum() != 0
-    return (
-        chosen.fit.proved
-        and bool(moved)
-        and len(owed) == 2
-        and max(owed) <= 0
-        and min(filter(None, ends), default=0) > 0
-    )
-
-
-def _balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangement, sign: Sign) -> int:
-    if printed.balances_marked:
-        return 1
-    shows_direction = printed.balances.known.any() or printed.movements(chosen.fee_factor).sum() != 0
-    if (chosen.fit.held and shows_direction) or (chosen.fit.broken and not _is_card(part, hints)):
-        return sign.factor * chosen.sense
-    # One balance alone shows no direction, and a card's is nearly always a debt.
-    stated = np.append(printed.balances.values, [figure.minor for figure in printed.stated])
-    return -1 if (_is_card(part, hints) or sign.factor == -1) and not mostly_negative(stated) else 1
 
 
 def _rows(entries: pa.Table, printed: Printed, chosen: Arrangement, factor: int, balance_sign: int) -> Rows:
@@ -228,15 +198,15 @@ def _rows(entries: pa.Table, printed: Printed, chosen: Arrangement, factor: int,
     return Rows(pa.concat_tables(parts[1:] or parts))
 
 
-def _sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
-    row = int(np.argmax(printed.amounts.values != 0))
-    amount = int(printed.amounts.values[row]) * sign.factor
+def _reversal_query(printed: Printed, rival: Ints, currency: str | None) -> Query:
+    row = int(np.argmax(printed.amounts.values != rival))
+    amount = int(printed.amounts.values[row])
     message = (
-        f"The file does not show which way the money went. This row of {format_minor(abs(amount), currency)} "
-        f"was read as money {'in' if amount > 0 else 'out'}. "
-        "Say whether spending is negative or positive in this account's exports."
+        f"The sign on this row of {format_minor(abs(amount), currency)} may mark a reversal, or may be how "
+        f"the bank writes such figures. It was read as money {'in' if amount > 0 else 'out'}. "
+        "Check it against the bank, or export the file with its running balance."
     )
-    return Query("sign", message, Status.REVIEW, "V5", Place(int(printed.lines[row])))
+    return Query("reversal", message, Status.REVIEW, "V5", Place(int(printed.lines[row])))
 
 
 def _unread_balances(entries: pa.Table, printed: Printed) -> Iterator[Query]:
@@ -300,6 +270,6 @@ def _order_doubts(printed: Printed, chosen: Arrangement) -> Iterator[Query]:
 
 
 def _currency_doubts(part: Part) -> Iterator[Query]:
-    if len(part.currencies) > 1:
-        message = f"The figures are in {' and '.join(part.currencies)}. Export each currency on its own."
+    if len(part.units) > 1:
+        message = f"The figures are in {' and '.join(part.units)}. Export each currency on its own."
         yield Query("currency", message, check="V8")

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from functools import lru_cache
 
+from ingest_pipeline.extraction.statement.descriptions import joined
 from ingest_pipeline.model.money import exponent, number_parser
 from ingest_pipeline.model.query import Place, Query
 from ingest_pipeline.model.statement import Row, Rows
@@ -34,15 +35,7 @@ def minor_units(text: str, currency: str | None) -> int | None:
 
 
 def describe(*parts: str) -> str:
-    """The parts as one line, less any that another already holds."""
-    kept = ""
-    for part in filter(None, parts):
-        part = " ".join(part.split())
-        if part.startswith(kept):
-            kept = part
-        elif f" {part} " not in f" {kept} ":
-            kept = f"{kept} {part}"
-    return kept
+    return joined(*(" ".join(part.split()) for part in parts if part))
 
 
 def oldest_first(rows: list[Row]) -> Rows:

@@ -8,7 +8,7 @@ from itertools import combinations, zip_longest
 
 import numpy as np
 
-from ingest_pipeline.extraction.amounts import amount_parser, currency_in, decimal_mark, is_amount
+from ingest_pipeline.extraction.amounts import amount_parser, decimal_mark, is_amount, units_in
 from ingest_pipeline.extraction.dates import is_date
 from ingest_pipeline.extraction.statement.arrays import Figures
 from ingest_pipeline.extraction.statement.chain import fit
@@ -37,7 +37,7 @@ class Columns:
     width: int
     names: tuple[str, ...]  # empty when there are no headings
     profile: Profile
-    currency: str | None  # as a heading states it
+    units: tuple[str, ...]  # the currencies or signs that the money headings state
     sides_named: bool  # False when only position says which column is money in and which is money out
     guessed: bool  # another column might be the amount
 
@@ -69,11 +69,7 @@ def find_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Colu
         return None
     _find_direction(at, sample)
     texts = candidates.get("description") or _infer_text(at, sample)
-    stated = {
-        currency_in(headings[at[role]].upper())
-        for role in MONEY_ROLES
-        if at.get(role, len(names)) < len(names)
-    }
+    money_headings = [headings[at[role]] for role in MONEY_ROLES if at.get(role, len(names)) < len(names)]
     usual_width = len(names) or sorted(map(len, rows))[(len(rows) - 1) // 2]
     return Columns(
         at={role: place for role, place in at.items() if role != "description"},
@@ -81,7 +77,7 @@ def find_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Colu
         width=max(usual_width, *(place + 1 for place in (*at.values(), *texts))),
         names=names,
         profile=profile,
-        currency=next(iter(stated - {None})) if len(stated - {None}) == 1 else None,
+        units=tuple(units_in(" | ".join(money_headings))),
         sides_named=named,
         guessed=guessed,
     )

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from ingest_pipeline.extraction.dates import is_date
-from ingest_pipeline.extraction.statement.accounts import Part, describe, split
-from ingest_pipeline.extraction.statement.arrays import distinct
-from ingest_pipeline.extraction.statement.assemble import Conventions, assemble
-from ingest_pipeline.extraction.statement.columns import MONEY_ROLES
-from ingest_pipeline.extraction.statement.conventions import (
+from ingest_pipeline.extraction.conventions import (
     DateChoice,
     choose_date_order,
     choose_decimal_mark,
+    usual_order,
 )
+from ingest_pipeline.extraction.dates import is_date
+from ingest_pipeline.extraction.statement.accounts import Part, describe, split, units_of
+from ingest_pipeline.extraction.statement.arrays import distinct
+from ingest_pipeline.extraction.statement.assemble import Conventions, assemble
+from ingest_pipeline.extraction.statement.columns import MONEY_ROLES
 from ingest_pipeline.extraction.statement.notes import is_british
 from ingest_pipeline.extraction.statement.tables import Table, find_tables
 from ingest_pipeline.model.extraction import Extraction, Hints, unreadable
@@ -39,7 +40,9 @@ def interpret(grid: Grid, hints: Hints) -> list[Extraction]:
     british = any(part.currency == "GBP" or is_british(part.account or "") for part in wholes)
     mark, mark_query = choose_decimal_mark(_cells(wholes, *MONEY_ROLES), british)
     dates = _date_order(wholes, hints, british, mark)
-    conventions = Conventions(route=grid.route, date_order=dates.order, mark=mark, hints=hints)
+    conventions = Conventions(
+        route=grid.route, spending=grid.spending, date_order=dates.order, mark=mark, hints=hints
+    )
     doubts = tuple(filter(None, [dates.query, mark_query]))
     return [
         replace(each, queries=doubts + each.queries, open_to_hints=each.open_to_hints or dates.open_to_hints)
@@ -54,9 +57,8 @@ def _statements(table: Table, whole: Part, conventions: Conventions) -> list[Sta
         return [assemble(whole, conventions)[0]]
     if "balance" in table.columns.at:
         # If one balance runs through every row, the columns that vary describe the other party.
-        stated = [table.columns.currency] if table.columns.currency else []
-        currencies = whole.currencies if len(whole.currencies) == 1 else stated
-        statement, proved = assemble(replace(whole, currencies=currencies), conventions)
+        units = whole.units if len(whole.units) == 1 else units_of(table, whole.entries)
+        statement, proved = assemble(replace(whole, units=units), conventions)
         if proved:
             return [statement]
     return [assemble(describe(table, group, is_whole_table=False), conventions)[0] for group in groups]
@@ -69,13 +71,12 @@ def _cells(parts: Sequence[Part], *roles: str) -> pa.ChunkedArray:
 
 def _date_order(parts: Sequence[Part], hints: Hints, british: bool, mark: DecimalMark) -> DateChoice:
     dates = _cells(parts, "date")
-    dotted = any("." in text for text in dates[:1].to_pylist())
-    european = mark == "," or dotted or any(part.currency == "EUR" for part in parts)
+    currencies = {"GBP"} if british else {part.currency for part in parts}
     return choose_date_order(
         dates,
         [text for text in distinct(_cells(parts, "other_date")) if is_date(text)],
         [note for part in parts for note in part.notes],
         profile=parts[0].columns.profile.date_order,
         hint=hints.date_order,
-        custom="day-first" if british or european else None,
+        custom=usual_order(mark, currencies, "".join(dates[:1].to_pylist())),
     )

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from mt940 import tags
 
+from ingest_pipeline.extraction.dates import full_year
 from ingest_pipeline.extraction.statement import bank_messages as shared
 from ingest_pipeline.model.extraction import Hints
 from ingest_pipeline.model.money import exponent, format_minor, number_parser
@@ -107,15 +108,11 @@ def _day(year: int, month: str, day: str) -> dt.date | None:
     return shared.calendar_day(f"{year}{month}{day}")
 
 
-def _year(found: re.Match[str]) -> int:
-    return int(found["year"]) + (1900 if found["year"] >= "80" else 2000)
-
-
 def _balance(line: int, tag: str, value: str) -> _Balance:
     found = _BALANCE.match(value)
     if found is None or not found["currency"].isalpha():
         return _Balance(line, tag.endswith("M"))
-    currency, day = found["currency"].upper(), _day(_year(found), found["month"], found["day"])
+    currency, day = found["currency"].upper(), _day(full_year(found["year"]), found["month"], found["day"])
     return _Balance(line, tag.endswith("M"), day, currency, _signed(found, currency))
 
 
@@ -123,9 +120,9 @@ def _booking_day(found: re.Match[str]) -> dt.date | None:
     """The entry date where there is one. It has no year, and may lie across New Year from the value date."""
     month, day = found["entry_month"] or "", found["entry_day"] or ""
     if not (month + day).strip(" 0"):
-        return _day(_year(found), found["month"], found["day"])
+        return _day(full_year(found["year"]), found["month"], found["day"])
     months_later = int(month.strip() or 0) - int(found["month"])
-    return _day(_year(found) + (months_later < -6) - (months_later > 6), month, day)
+    return _day(full_year(found["year"]) + (months_later < -6) - (months_later > 6), month, day)
 
 
 def _row(line: int, value: str, notes: list[str], currency: str | None) -> Row:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from ingest_pipeline.extraction.amounts import currency_in, is_amount
+from ingest_pipeline.extraction.amounts import currency_in, is_amount, units_in
 from ingest_pipeline.extraction.dates import Order, find_dates, read_date
 from ingest_pipeline.extraction.statement.vocabulary import meaning, mentions, pattern, plain, section
 from ingest_pipeline.model.period import Span
@@ -105,10 +105,13 @@ def is_card_number(account: str) -> bool:
     return _CARD.fullmatch(re.sub(r"[ '-]", "", account)) is not None
 
 
-def currency_stated(notes: Sequence[Line]) -> str | None:
-    """A labelled currency, or the only one that stands alone or beside a figure."""
+def units_stated(notes: Sequence[Line]) -> list[str]:
+    """A labelled currency, or the only one that stands alone or beside a figure, or the balances' sign."""
+    if len(named := units_in(" | ".join(_values(notes, "currency")))) == 1:
+        return named
     cells = [piece for _, cells in notes for piece in _pieces(cells) if len(piece) == 3 or is_amount(piece)]
-    return currency_in(" ".join(_values(notes, "currency")).upper()) or currency_in(" ".join(cells))
+    code = currency_in(" ".join(cells))
+    return [code] if code else units_in(" ".join(figure.text for figure in stated_figures(notes)))
 
 
 def texts_of(notes: Iterable[Line]) -> list[str]:

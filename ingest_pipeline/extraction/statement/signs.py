@@ -1,16 +1,21 @@
 """Which way the money went. Balances cannot show it: they add up just as well with every sign reversed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest_pipeline.extraction.statement.arrays import Ints, Mask, count, matching
+from ingest_pipeline.extraction.statement.accounts import Part
+from ingest_pipeline.extraction.statement.arrangement import Arrangement, Printed
+from ingest_pipeline.extraction.statement.arrays import Ints, Mask, count, matching, mostly_negative
 from ingest_pipeline.extraction.statement.evidence import Evidence
 from ingest_pipeline.extraction.statement.vocabulary import phrase
-from ingest_pipeline.model.extraction import Spending
+from ingest_pipeline.model.extraction import Hints, Spending
+from ingest_pipeline.model.money import format_minor
+from ingest_pipeline.model.query import Place, Query, Status
 
 _SAMPLE_ROWS = 2_000
 _FACTORS = {"negative": 1, "positive": -1}
@@ -113,3 +118,78 @@ def _bank_sign(clues: Clues, rises: int, falls: int) -> Sign:
         return Sign(1, worded >= 0 or (spending <= 0 and usual))
     settled = (worded > 0 and spending <= 0) or (worded == 0 and outgoings >= max(2, rises / 2))
     return Sign(1 if settled or worded == 0 else -1, settled)
+
+
+def is_card_account(part: Part, hints: Hints) -> bool | None:
+    return hints.is_card if part.is_card is None else part.is_card or hints.is_card or False
+
+
+def settle_sign(
+    part: Part,
+    hints: Hints,
+    entries: pa.Table,
+    printed: Printed,
+    chosen: Arrangement,
+    *,
+    shown: bool,
+    totalled: Sign | None,
+    known: Spending | None,
+) -> Sign:
+    """`shown`: columns or marks give each row's side. `known` is what the file's format says."""
+    columns = part.columns
+    is_card = is_card_account(part, hints)
+    follows = chosen.fit.held > chosen.fit.broken and chosen.sense == 1
+    clues = Clues(amounts=printed.amounts.values, entries=entries, is_card=is_card, balance_follows=follows)
+    if shown and (columns.sides_named or "money_in" not in columns.at):
+        sign = Sign(1, True, open_to_hints=chosen.sense == -1)
+    elif shown and chosen.fit.proved and not is_card and not hints.spending:
+        # Two unnamed columns: money in is the one that raises a bank balance.
+        turned = replace(clues, amounts=clues.amounts * chosen.sense, balance_follows=True)
+        return Sign(chosen.sense, choose_sign(turned, known=None, hint=None)[:2] == (1, True))
+    else:
+        sign = totalled or choose_sign(clues, known=known or columns.profile.spending, hint=hints.spending)
+        if is_card and not sign.settled and _is_debt(printed, chosen, sign):
+            sign = sign._replace(settled=True)
+        if shown and not hints.spending and clues.lean("spending") >= clues.lean("income"):
+            return sign._replace(settled=False)
+    # A balance that rises with spending is a card's debt. Anywhere else, the columns may be back to front.
+    rises_with_spending = chosen.sense * sign.factor == -1 and chosen.sense == -1
+    if rises_with_spending and not (is_card or hints.spending or clues.lean("repayment") > 0):
+        return Sign(sign.factor, False)
+    return sign
+
+
+def _is_debt(printed: Printed, chosen: Arrangement, sign: Sign) -> bool:
+    """Whether a card's proved balances, read this way, are what they nearly always are: money owed."""
+    ends = [chosen.placed.opening, chosen.placed.closing]
+    owed = [end * sign.factor * chosen.sense for end in ends if end is not None]
+    moved = printed.amounts.values.sum() != 0
+    return (
+        chosen.fit.proved
+        and bool(moved)
+        and len(owed) == 2
+        and max(owed) <= 0
+        and min(filter(None, ends), default=0) > 0
+    )
+
+
+def choose_balance_sign(part: Part, hints: Hints, printed: Printed, chosen: Arrangement, sign: Sign) -> int:
+    if printed.balances_marked:
+        return 1
+    shows_direction = printed.balances.known.any() or printed.movements(chosen.fee_factor).sum() != 0
+    if (chosen.fit.held and shows_direction) or (chosen.fit.broken and not is_card_account(part, hints)):
+        return sign.factor * chosen.sense
+    # One balance alone shows no direction, and a card's is nearly always a debt.
+    stated = np.append(printed.balances.values, [figure.minor for figure in printed.stated])
+    return -1 if (is_card_account(part, hints) or sign.factor == -1) and not mostly_negative(stated) else 1
+
+
+def sign_query(printed: Printed, sign: Sign, currency: str | None) -> Query:
+    row = int(np.argmax(printed.amounts.values != 0))
+    amount = int(printed.amounts.values[row]) * sign.factor
+    message = (
+        f"The file does not show which way the money went. This row of {format_minor(abs(amount), currency)} "
+        f"was read as money {'in' if amount > 0 else 'out'}. "
+        "Say whether spending is negative or positive in this account's exports."
+    )
+    return Query("sign", message, Status.REVIEW, "V5", Place(int(printed.lines[row])))

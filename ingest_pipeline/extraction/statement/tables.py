@@ -19,6 +19,7 @@ from ingest_pipeline.extraction.statement.columns import (
     Columns,
     find_columns,
 )
+from ingest_pipeline.extraction.statement.descriptions import joined
 from ingest_pipeline.extraction.statement.headings import heading_name, is_heading_line
 from ingest_pipeline.extraction.statement.notes import (
     FIGURE_LABELS,
@@ -80,7 +81,7 @@ class Table:
         cells = list(zip(*self._rows, strict=True)) or [()] * self.columns.width
         packed = {role: _tidy(cells[place], role) for role, place in self.columns.at.items()}
         texts = [_squeezed(cells[place]) for place in self.columns.texts] or [[""] * len(self._rows)]
-        described = texts[0] if len(texts) == 1 else list(map(_joined, *texts))
+        described = texts[0] if len(texts) == 1 else list(map(joined, *texts))
         packed["description"] = pa.array(described, pa.string())
         packed["lead"] = _labels_among(texts[0])
         packed["line"] = pa.array(self._numbers, pa.int32())
@@ -113,17 +114,6 @@ def _labels_among(texts: Sequence[str]) -> pa.Array:
 def _squeezed(cells: Sequence[str]) -> list[str]:
     # Banks lead with an apostrophe to stop spreadsheets from reading text as a number.
     return [" ".join(cell.split()).removeprefix("'") for cell in cells]
-
-
-def _joined(*texts: str) -> str:
-    """The texts in order, less any that another already says."""
-    whole = ""
-    for text in texts:
-        if whole.lower() in text.lower():
-            whole = text
-        elif text.lower() not in whole.lower():
-            whole = f"{whole} {text}"
-    return whole
 
 
 def _squared(cells: list[str], columns: Columns) -> list[str]:

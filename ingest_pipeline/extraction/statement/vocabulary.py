@@ -98,6 +98,7 @@ class Profile:
     spending: Spending | None = None
     is_card: bool = False
     fee: Literal["added", "included"] | None = None
+    fees_are: Literal["negative", "positive"] | None = None  # when charged
     shuffled: bool = False
 
     def fits_row(self, row: Sequence[str]) -> bool:

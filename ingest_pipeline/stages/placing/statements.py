@@ -14,8 +14,7 @@ from ingest_pipeline.storage import batches
 
 def place_statement(statement: Statement, verdict: Verdict, case: Case) -> Placement:
     currency, batch = case.settings.company.currency, case.batch
-    if statement.currency not in (None, currency) or exponent(statement.currency) != exponent(currency):
-        stated = f"is in {statement.currency}" if statement.currency else "names no currency"
+    if stated := _other_currency(statement, currency):
         message = (
             f"the statement {stated} and these books are in {currency}. "
             "It is kept, and is not posted at face value."
@@ -35,6 +34,14 @@ def place_statement(statement: Statement, verdict: Verdict, case: Case) -> Place
     source = Source(0, batch.id, batch.subject, batch.filename, statement, batch.span, is_proved)
     summary = {"is_proved": is_proved, "states_period": bool(statement.period_start), **summarise(source)}
     return Placement(f"{BANK}{owner.account}", summary, (), owner.account)
+
+
+def _other_currency(statement: Statement, currency: str) -> str | None:
+    if statement.currency:
+        return None if statement.currency == currency else f"is in {statement.currency}"
+    if statement.possible_currencies and currency not in statement.possible_currencies:
+        return f"is in {statement.possible_currencies[0]} or another currency with the same sign,"
+    return None if exponent(None) == exponent(currency) else "names no currency"
 
 
 def find_account(statement: Statement, case: Case) -> Ownership:

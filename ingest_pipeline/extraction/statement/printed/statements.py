@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ingest_pipeline.extraction.amounts import side_of as marked_side
+from ingest_pipeline.extraction.amounts import units_in
 from ingest_pipeline.extraction.statement.arrays import Figures, mostly_negative
 from ingest_pipeline.extraction.statement.chain import fit
 from ingest_pipeline.extraction.statement.interpret import interpret
@@ -59,6 +60,8 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
             heading.append(["Statement date", guess.isoformat()])
         context = Context(heading=heading, is_card=bool(told.is_card), first_row=rows + 1)
         if statement := _best(part, entries, context, told):
+            if sheets.is_scan and not summary.currency_of(part):  # a $ on a row may be a misread 5 or 8
+                statement = _without_stray_sign(statement, entries)
             paging = _paging(part, [pagings[page] for page in part.pages])
             doubts = (
                 *year_doubts(part, entries, statement, bool(guess)),
@@ -69,6 +72,11 @@ def read_statements(pages: Iterable[Page], hints: Hints) -> list[Extraction]:
         else:
             unread += part.pages[:1] * bool(entries)
     return found and [*found, *map(_unread_table, unread)]
+
+
+def _without_stray_sign(statement: Statement, entries: list[Entry]) -> Statement:
+    signed = sum(bool(units_in(" ".join(entry.anchor.figures.values()))) for entry in entries)
+    return statement if 2 * signed >= len(entries) else replace(statement, possible_currencies=())
 
 
 def _unread_table(page: int) -> Extraction:

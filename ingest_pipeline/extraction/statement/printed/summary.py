@@ -3,11 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ingest_pipeline.extraction.amounts import MARKS, amount_parser, currency_in
+from ingest_pipeline.extraction.amounts import (
+    CURRENCY_NAME,
+    MARKS,
+    amount_parser,
+    currency_in,
+    distinct_units,
+    units_in,
+)
 from ingest_pipeline.extraction.statement.printed.facts import Fact
 from ingest_pipeline.extraction.statement.printed.parts import Part
 
 _TOTALS = {"total_in": "money_in", "total_out": "money_out"}
+# A name counts only as a whole phrase: "Euro" also starts the names of firms and of other products.
+_NAMED = rf"(?:{CURRENCY_NAME})(?: (?:business|current|currency|savings))*"
+_NAMES_CURRENCY = re.compile(
+    rf"(?:^|\t)(?:(?:account )?currency[: \t]+(?:{CURRENCY_NAME}|[$¥])"
+    rf"|{_NAMED}(?: account)? statement)(?:\t|$)|^{_NAMED} account$",
+    re.IGNORECASE,
+)
 
 
 def size_of(text: str) -> int:
@@ -41,7 +55,7 @@ def period_of(part: Part) -> tuple[str, str] | None:
 
 
 def currency_of(part: Part) -> str | None:
-    """From the headings, the stated balances, or a line that names it."""
+    """From the headings, the stated balances, or a line that names it. Failing a code, a sign such as $."""
     headings = [box.text for run in part.runs[:1] for box in run.frame.money.values()]
     lines = (" ".join(phrase.text for phrase in note.phrases) for note in part.notes)
     named = [
@@ -51,7 +65,11 @@ def currency_of(part: Part) -> str | None:
     ]
     stated = [fact.text for fact in part.facts("opening", "closing", "total_in", "total_out")]
     sources = (headings, stated, [line for line in named if len(line) < 60][-1:])
-    return next(filter(None, (currency_in(" ".join(texts)) for texts in sources)), None)
+    if code := next(filter(None, (currency_in(" ".join(texts)) for texts in sources)), None):
+        return code
+    phrased = ("\t".join(phrase.text for phrase in note.phrases) for note in part.head.notes)
+    titles = [found[0] for line in phrased if (found := _NAMES_CURRENCY.search(line))]
+    return next(iter(distinct_units(units_in(" | ".join([*headings, *stated, *titles[-1:]])))), None)
 
 
 def balances_of(part: Part) -> list[Fact]:

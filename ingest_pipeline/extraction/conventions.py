@@ -1,6 +1,6 @@
 """The date order and the number format, each decided once for a whole document."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -36,6 +36,12 @@ def days_of(column: pa.ChunkedArray, order: Order, period: Span | None) -> Figur
     return figures(
         column, lambda text: (day - EPOCH).days if (day := read_date(text, order, period)) else None
     )
+
+
+def usual_order(mark: DecimalMark, currencies: Collection[str | None], first_date: str) -> DateOrder | None:
+    """Day first, where anything shows that the document is British or European."""
+    is_european = mark == "," or "." in first_date or "GBP" in currencies or "EUR" in currencies
+    return "day-first" if is_european else None
 
 
 def choose_date_order(
