@@ -4,5 +4,7 @@ import os
 from pathlib import Path
 
 from ingest_pipeline.orchestration.build import build_definitions
+from ingest_pipeline.reading.garbage import collect_rarely
 
+collect_rarely()
 defs = build_definitions(Path(os.environ.get("INGEST_BOOKS", "")).expanduser().resolve())

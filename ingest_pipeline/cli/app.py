@@ -1,6 +1,5 @@
 """The list of commands, and what becomes of a failure."""
 
-import gc
 import io
 import os
 import sys
@@ -26,7 +25,7 @@ from ingest_pipeline.cli import (
 )
 from ingest_pipeline.cli.output import REFUSED, complain
 from ingest_pipeline.model.errors import Refused
-from ingest_pipeline.reading.limits import RARE_COLLECTIONS
+from ingest_pipeline.reading.garbage import collect_rarely
 
 # Plain help, because drawing it with Rich takes longer than the rest of start-up.
 app = typer.Typer(
@@ -96,7 +95,7 @@ def ingest(
 
 
 def main() -> None:
-    gc.set_threshold(*RARE_COLLECTIONS)
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

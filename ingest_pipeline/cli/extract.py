@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from ingest_pipeline.cli.output import count, finish, heading, say
 from ingest_pipeline.model.errors import Refused
 from ingest_pipeline.model.extraction import Extraction, Hints
 from ingest_pipeline.model.query import Outcome, Status, Verdict
+
+if TYPE_CHECKING:
+    from ingest_pipeline.settings import ModelSettings
 
 
 def extract(
@@ -24,21 +27,13 @@ def extract(
     ] = False,
 ) -> None:
     """Read and check files. Needs no books and writes nothing."""
-    from ingest_pipeline.cli.records import write_record
     from ingest_pipeline.inspection import inspect_files
-    from ingest_pipeline.settings.file import load_settings
 
-    model = load_settings(context.obj).model if use_model else None
-    if use_model and model is None:
-        raise Refused("--model needs a [model] table in ingest.toml, with a url and a name.")
-    statuses = []
+    model, statuses = _model(context.obj) if use_model else None, []
     inspected = inspect_files(files, _hints(context.obj), password=given_or_asked(password), model=model)
     for file, documents in zip(files, inspected, strict=True):
         for found, verdict in documents:
-            if as_json:
-                write_record(sys.stdout, file, _sha256(Path(file)), found, verdict)
-            else:
-                _show(file, found, verdict)
+            (_write if as_json else _show)(file, found, verdict)
             statuses.append(verdict.status)
     if not as_json:
         tally = ", ".join(f"{statuses.count(status)} {status}" for status in Status if status in statuses)
@@ -46,11 +41,27 @@ def extract(
     finish(needs_a_person=any(status is not Status.READY for status in statuses))
 
 
+def _model(folder: Path) -> "ModelSettings":
+    from ingest_pipeline.settings.file import load_settings
+
+    if model := load_settings(folder).model:
+        return model
+    raise Refused("--model needs a [model] table in ingest.toml, with a url and a name.")
+
+
 def _hints(folder: Path) -> Hints:
     """Of the books, only their own platform profiles count here."""
-    from ingest_pipeline.settings.file import FILENAME, own_profiles
+    if not (folder / "ingest.toml").is_file():
+        return Hints()
+    from ingest_pipeline.settings.file import own_profiles
 
-    return Hints(profiles=own_profiles(folder) if (folder / FILENAME).is_file() else "")
+    return Hints(profiles=own_profiles(folder))
+
+
+def _write(file: str, found: Extraction, verdict: Verdict) -> None:
+    from ingest_pipeline.cli.records import write_record
+
+    write_record(sys.stdout, file, _sha256(Path(file)), found, verdict)
 
 
 def _sha256(path: Path) -> str | None:

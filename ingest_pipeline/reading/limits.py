@@ -13,8 +13,6 @@ MAX_PAGE_CHARACTERS = 500_000
 MAX_DRAWN_SIDE_PIXELS = 6_000  # a larger PDF page is drawn more coarsely for OCR
 # A worker that takes longer over a file has hung. A megabyte can be 40 pages for OCR on a busy machine.
 READING_SECONDS, READING_SECONDS_A_MEGABYTE = 300, 600
-# For the garbage collector. Rows are many small tuples, and searching them for cycles is a fifth of a run.
-RARE_COLLECTIONS = 200_000, 20, 100
 
 
 def exceeded(limit: int, what: str) -> Unreadable:

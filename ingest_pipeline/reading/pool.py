@@ -5,7 +5,6 @@ multiprocessing's other ways run the caller's script again and cannot say which 
 """
 
 import atexit
-import gc
 import os
 import pickle
 import signal
@@ -21,7 +20,7 @@ from threading import Lock, Timer
 from typing import Generic, NamedTuple, TypeVar
 
 from ingest_pipeline.reading.errors import Unreadable
-from ingest_pipeline.reading.limits import RARE_COLLECTIONS
+from ingest_pipeline.reading.garbage import collect_rarely
 
 T = TypeVar("T")
 
@@ -163,7 +162,7 @@ class Worker:
 def serve() -> None:
     """A worker's life. It ends when its parent closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*RARE_COLLECTIONS)
+    collect_rarely()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not get among the results
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]

@@ -40,7 +40,7 @@ class Directory:
         self._staff: dict[str, set[str]] = defaultdict(set)
         self._payrolls: set[str] = set()
         self._receipts: dict[str, dict[date, list[Claim]]] = {}  # by the shop's first word
-        named = set()
+        named: set[tuple[str, str, str]] = set()
         for claim in claims:
             self._by_amount[claim.amount_minor].append(claim)
             self._by_reference[reference_key(claim.reference)].append(claim)
