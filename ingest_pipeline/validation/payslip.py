@@ -16,6 +16,8 @@ from ingest_pipeline.validation.gate import failures, outcome, rule
 
 _EARLIEST = date(1990, 1, 1)
 _FURTHEST_AHEAD = timedelta(days=62)  # payslips go out before pay day
+# The most that is likely, as a percentage of pay. The employer's rate of NI is 15%.
+_EMPLOYERS_MOST = {"employer_ni_minor": ("NI", 16), "employer_pension_minor": ("pension", 50)}
 
 
 @cache
@@ -43,7 +45,7 @@ def check_payslips(slips: Sequence[Payslip]) -> list[list[Verdict]]:
     for row in failures(_schema(), frame)["agrees"]:
         broken[sums[row][0]].append(sums[row][1])
     return [
-        [_arithmetic(slip, wrong), _date(slip), Verdict({}, (*_beyond_year_to_date(slip), *_unnamed(slip)))]
+        [_arithmetic(slip, wrong), _date(slip), _likelihood(slip)]
         for slip, wrong in zip(slips, broken, strict=True)
     ]
 
@@ -90,6 +92,28 @@ def _date(slip: Payslip) -> Verdict:
         "pay-date", message, Status.REVIEW, "V4", slip.places.get("pay_date", NOWHERE), ("pay_date",)
     )
     return Verdict({"V4": Outcome.FAILED}, (query,))
+
+
+def _likelihood(slip: Payslip) -> Verdict:
+    return Verdict({}, (*_beyond_year_to_date(slip), *_unnamed(slip), *_employers_costs(slip)))
+
+
+def _employers_costs(slip: Payslip) -> list[Query]:
+    """No sum proves these, so pay or a year's figure could pass for one."""
+    pay = slip.sum_of("gross_minor", "pension_sacrifice_minor")
+    return [
+        Query(
+            "employer-cost",
+            f"the employer's {what} of {format_minor(cost)} is over {most}% of the pay of "
+            f"{format_minor(pay)}. Accept it if it is this period's cost, or set it.",
+            Status.REVIEW,
+            place=slip.places.get(name, NOWHERE),
+            fields=(name,),
+        )
+        for name, (what, most) in _EMPLOYERS_MOST.items()
+        if slip.gross_minor is not None and name not in slip.amended
+        if 100 * (cost := slip.sum_of(name)) > most * max(pay, 0)
+    ]
 
 
 def _tax_and_ni(slip: Payslip) -> list[tuple[str, int | None, int | None]]:

@@ -112,3 +112,66 @@ def test_a_scanned_date_must_read_the_same_twice():
 )
 def test_other_documents_that_speak_of_pay_are_not_payslips(text):
     assert not is_payslip(page_of(text))
+
+
+def with_lines(deduction=("Union", 0), note=("", "")):
+    """Pay of 2,500.00, less 400.00 of tax and NI and the deduction, in pounds."""
+    label, pounds = deduction
+    [slip] = read(
+        f"Payslip\n\n{'Payments':40}Deductions\n"
+        f"Salary              2,500.00            {'PAYE tax':30}290.00\n"
+        f"{'':40}{'National Insurance':30}110.00\n{'':40}{label:30}{pounds:6.2f}\n\n"
+        f"{'':40}{'Net pay':28}{2100 - pounds:,.2f}\n\n{note[0]:50}{note[1]}"
+    )
+    return slip, [query.code for query in validate(slip).queries]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Employer NIable pay",
+        "Employer NI earnings",
+        "Employer pensionable pay",
+        "Employer NI this tax year",
+        "Employer pension for the year",
+    ],
+)
+def test_neither_pay_nor_a_years_figure_is_the_employers_cost(label):
+    slip, codes = with_lines(note=(label, "300.00"))
+    assert (slip.employer_ni_minor, slip.employer_pension_minor, codes) == (None, None, [])
+
+
+@pytest.mark.parametrize(
+    ("note", "codes"),
+    [
+        (("Employer NI", "400.00"), []),
+        (("Employer NI", "400.01"), ["employer-cost"]),
+        (("Employer pension", "1,250.01"), ["employer-cost"]),
+    ],
+)
+def test_an_unlikely_cost_is_a_query(note, codes):
+    assert with_lines(note=note)[1] == codes
+
+
+@pytest.mark.parametrize(
+    ("note", "own", "codes"),
+    [
+        (("Employer pension (incl. salary sacrifice)", "200.00"), 7500, []),
+        (("Employer pension (excl. salary sacrifice)", "150.00"), 15000, []),
+        (("Employer pension", "125.00"), 12500, []),
+        (("Employer pension", "200.00"), 20000, ["unclear-figure"]),
+    ],
+)
+def test_a_sacrifice_is_not_also_the_employers_pension(note, own, codes):
+    slip, found = with_lines(("Salary sacrifice", 125), note)
+    assert (slip.pension_sacrifice_minor, slip.employer_pension_minor, found) == (12500, own, codes)
+
+
+@pytest.mark.parametrize(
+    ("label", "gross", "loan"),
+    [("SL Plan 2", 250000, 10000), ("PG Loan", 250000, 10000), ("Unpaid leave", 240000, None)],
+)
+def test_loans_and_unpaid_leave_are_not_other_deductions(label, gross, loan):
+    slip, codes = with_lines((label, 100))
+    assert (slip.gross_minor, slip.student_loan_minor, slip.other_deductions_minor) == (gross, loan, None)
+    assert codes == []

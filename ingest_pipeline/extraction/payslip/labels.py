@@ -25,6 +25,10 @@ def sounds_statutory(label: str) -> bool:
     return bool(_tables()["marks"]["statutory"].search(label))
 
 
+def includes_sacrifice(label: str) -> bool:
+    return bool(_tables()["marks"]["with_sacrifice"].search(letters(label)))
+
+
 @lru_cache(maxsize=4096)
 def meaning(table: str, label: str) -> str | None:
     plain = letters(label)

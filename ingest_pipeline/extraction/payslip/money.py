@@ -6,18 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 from ingest_pipeline.extraction.payslip.figures import Block, Figure
-from ingest_pipeline.extraction.payslip.labels import sounds_statutory
+from ingest_pipeline.extraction.payslip.labels import includes_sacrifice, sounds_statutory
 from ingest_pipeline.model.payslip import PayLine, PaySide, Payslip
 from ingest_pipeline.model.query import Query, Status
 
 _STATUTORY = ("tax", "ni", "student_loan")
 _DEDUCTED = (*_STATUTORY, "pension_employee")
 _PAID = ("salary", "bonus", "rsu_vest", "expenses")
-_SACRIFICES = ("pension_sacrifice", "other_sacrifice")
+_NEVER_EARNED = ("pension_sacrifice", "other_sacrifice", "unpaid_leave")  # these come off the gross
 _EMPLOYER = ("employer_ni", "employer_pension")
 _NEVER_LINES = ("aside", "taxable_pay", "net", "gross", "total_deductions", "total", *_EMPLOYER)
 _EMPLOYERS_OWN: dict[str | None, str] = {"ni": "employer_ni", "pension_employee": "employer_pension"}
 _SIDES: dict[str | None, PaySide] = {"payments": "payment", "deductions": "deduction"}
+_ROUNDING = 2  # pence
 _TO_DATE = {"gross": "gross", "taxable_pay": "taxable_pay", "tax": "tax_paid", "ni": "ni"}
 
 
@@ -86,7 +87,7 @@ class Money:
             totals[:] = [replace(figure, minor=abs(figure.minor)) for figure in totals]
 
     def payslip(self) -> Payslip:
-        moved = [figure for figure in self.lines["deduction"] if figure.role in _SACRIFICES]
+        moved = [figure for figure in self.lines["deduction"] if figure.role in _NEVER_EARNED]
         payments = self.lines["payment"] + [replace(figure, minor=-figure.minor) for figure in moved]
         deductions = [figure for figure in self.lines["deduction"] if figure not in moved]
         parts = {role: [figure for figure in payments if figure.role == role] for role in _PAID}
@@ -113,6 +114,8 @@ class Money:
         parts["net"] = self._disagreeing("net", {due, due - expenses}) or (agreeing or self.stated["net"])[:1]
         found = {f"{name}_minor": figures for name, figures in parts.items() if figures}
         values: dict[str, Any] = {name: _sum(figures) for name, figures in found.items()}
+        if _holds_the_sacrifice(parts):
+            values["employer_pension_minor"] -= _sum(parts["pension_sacrifice"])
         sides: dict[PaySide, list[Figure]] = {"payment": payments, "deduction": deductions}
         if not self.lines["payment"]:
             sides["payment"] = []
@@ -120,7 +123,7 @@ class Money:
             route="none",
             lines=tuple(PayLine(side, f.label, f.minor, f.place) for side in sides for f in sides[side]),
             places={name: figures[0].place for name, figures in found.items()},
-            queries=(*self._doubts(parts), *_unknown_deductions(parts)),
+            queries=(*self._doubts(parts), *_unknown_deductions(parts), *_maybe_both_shares(parts)),
             **values,
         )
 
@@ -144,6 +147,31 @@ class Money:
             message += " Check the figures against the page."
             doubts.append(Query("unclear-figure", message, Status.REVIEW, None, figures[0].place, (name,)))
         return doubts
+
+
+def _holds_the_sacrifice(parts: dict[str, list[Figure]]) -> bool:
+    return any(
+        includes_sacrifice(figure.label) and figure.minor >= _sum(parts["pension_sacrifice"])
+        for figure in parts["employer_pension"]
+    )
+
+
+def _maybe_both_shares(parts: dict[str, list[Figure]]) -> list[Query]:
+    """The legal minimum is 5% and 3%, so an employer's 8 beside a sacrifice of 5 is likely to be both."""
+    sacrifice = _sum(parts["pension_sacrifice"])
+    return [
+        Query(
+            "unclear-figure",
+            f"{figure.label!r} may include the salary sacrifice, which would then be posted twice. "
+            "Accept it if not, or set the employer's own share.",
+            Status.REVIEW,
+            place=figure.place,
+            fields=("employer_pension_minor",),
+        )
+        for figure in parts["employer_pension"]
+        if sacrifice > 0 and abs(figure.minor - sacrifice * 8 // 5) <= _ROUNDING
+        if not includes_sacrifice(figure.label)
+    ]
 
 
 def _unknown_deductions(parts: dict[str, list[Figure]]) -> list[Query]:

@@ -124,7 +124,10 @@ def _looked_at_again(slip: Payslip, scans: dict[int, Page]) -> Payslip:
             continue
         [second] = page.look_again([place.box])
         readings = [amount_parser()(second), *map(read_date, [second, *find_dates(second)])]
-        if getattr(slip, name) not in readings:
+        is_with_sacrifice = name == "employer_pension_minor" and (
+            slip.sum_of(name, "pension_sacrifice_minor") in readings
+        )
+        if getattr(slip, name) not in readings and not is_with_sacrifice:
             message = f"the {what} reads {second!r} on a second look. Check it against the page."
             doubts.append(Query("unclear-scan", message, Status.REVIEW, None, place, (name,)))
     return replace(slip, queries=(*slip.queries, *doubts))
