@@ -13,6 +13,7 @@ from ingest_pipeline.model.query import Query
 
 _KINDS = {kind.kind: kind for kind in (Invoice, Receipt, Payslip)}
 _TOTALS = set(TOTALS)
+_YES_OR_NO = ("reverse_charge", "disclaims_vat")
 
 
 def amendable(extraction: Extraction) -> dict[str, str]:
@@ -33,7 +34,7 @@ def amended(extraction: Extraction, typed: dict[str, str]) -> Extraction:
             raise BadInput(f"{kind!r} is not a kind that can be typed in. Choose from: {', '.join(_KINDS)}.")
         if kind != extraction.kind:
             extraction = _KINDS[kind](route=extraction.route)
-    names = amendable(extraction)
+    names = amendable(extraction) | {name: name for name in _YES_OR_NO if hasattr(extraction, name)}
     if unknown := [name for name in typed if name not in names]:
         raise BadInput(f"{unknown[0]!r} cannot be set here. Choose from: {', '.join(['kind', *names])}.")
     currency = typed.get("currency", "").upper() or getattr(extraction, "currency", None)
@@ -57,6 +58,10 @@ def _settles(values: dict[str, Any], query: Query) -> bool:
 
 def _value(extraction: Extraction, name: str, text: str, currency: str | None) -> Any:
     text, kind = text.strip(), get_type_hints(type(extraction))[name]
+    if name in _YES_OR_NO:
+        if text.lower() not in ("yes", "no"):
+            raise BadInput(f"{text!r} does not answer {name}. Write yes or no.")
+        return text.lower() == "yes"
     if not text:
         return None
     if kind == int | None:

@@ -43,6 +43,8 @@ class Invoice(Extraction):
     vat_is_derived: bool = False  # worked out from the rate on a simplified invoice
     sterling_vat_minor: int | None = None  # UK VAT as an invoice in another currency must also show it
     reverse_charge: bool = False  # it says that the customer accounts for the VAT
+    disclaims_vat: bool = False  # it says that it is not a VAT invoice
+    bears_no_vat: bool = False  # insurance or a margin scheme, where no invoice could show any
 
     @property
     def span(self) -> Span | None:
@@ -55,18 +57,22 @@ class Invoice(Extraction):
     @property
     def supports_vat_claim(self) -> bool:
         in_sterling = self.currency in (None, "GBP") or self.sterling_vat_minor is not None
-        return bool(self.vat_minor and in_sterling and uk_vat_number(self.supplier_vat_number))
+        is_vat_invoice = not self.disclaims_vat and uk_vat_number(self.supplier_vat_number)
+        return bool(self.vat_minor and in_sterling and is_vat_invoice)
+
+    @property
+    def has_foreign_number(self) -> bool:
+        number = (self.supplier_vat_number or "").upper()
+        return number[:2].isalpha() and not number.startswith(("GB", "XI"))
 
     @property
     def vat_at_stake_minor(self) -> int | None:
         """UK VAT, in the document's currency, that a better document would let its customer claim."""
-        number = (self.supplier_vat_number or "").upper()
-        is_abroad = number[:2].isalpha() and not number.startswith(("GB", "XI"))
-        if self.supports_vat_claim or self.reverse_charge or is_abroad:
+        if self.supports_vat_claim or self.reverse_charge or self.has_foreign_number:
             return None
-        if not uk_vat_number(number):
+        if not uk_vat_number(self.supplier_vat_number):
             return self.vat_minor or None if self.currency in (None, "GBP") else None
-        if self.vat_minor is None:
+        if self.vat_minor is None and not self.bears_no_vat:
             return vat_within(self.total_minor, STANDARD_RATE) or None
         return self.vat_minor or None
 

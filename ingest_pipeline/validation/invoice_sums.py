@@ -74,7 +74,10 @@ def _rates(invoice: Invoice, net: int | None) -> Iterator[Sum]:
         if line.rate is not None and base is not None and vat is not None:
             is_tested = True
             working, due = f"{line.rate.normalize():f}% of {{}} is", vat_on(base, line.rate)
-            yield Sum("vat-rate", "vat_minor", vat, due, working, (base,), allowed, place=line.place)
+            # Where the page does not say what the rate is charged on, some of the net may bear none.
+            may_be_mixed = line.net_minor is None and abs(vat) < abs(due)
+            status = Status.REVIEW if may_be_mixed else Status.BLOCKED
+            yield Sum("vat-rate", "vat_minor", vat, due, working, (base,), allowed, False, line.place, status)
     if not is_tested and net is not None and invoice.vat_minor:
         # With no rate to go by, this still catches a net and a VAT that have changed places.
         most = vat_on(net, STANDARD_RATE if invoice.supports_vat_claim else _HIGHEST_RATE)

@@ -241,3 +241,13 @@ def test_only_narrow_print_with_a_total_is_a_receipt():
     assert not is_receipt(page(HEAD + "Total" + " " * 90 + "12.20"))
     assert not is_receipt(page(HEAD))
     assert not is_receipt(page(""))
+
+
+def test_printed_vat_supports_no_claim_on_what_is_not_a_vat_receipt():
+    receipt = read(f"{HEAD}TOTAL  12.00\nVAT 20%  2.00\nThis is not a\nVAT receipt")
+    assert (receipt.vat_minor, receipt.supports_vat_claim, receipt.vat_at_stake_minor) == (200, False, 200)
+
+
+def test_one_rate_does_not_cover_a_margin_scheme():
+    text = f"{HEAD}TOTAL  12.00\nPrices include VAT at 20%\n"
+    assert (read(text).vat_minor, read(text + "Margin scheme").vat_minor) == (200, None)

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from ingest_pipeline.extraction.amounts import UNIT
 from ingest_pipeline.extraction.dates import find_dates
-from ingest_pipeline.extraction.invoice.printed.vocabulary import label_at_start, lowered
+from ingest_pipeline.extraction.invoice.printed.vocabulary import label_at_start
+from ingest_pipeline.extraction.invoice.words import lowered
 from ingest_pipeline.model.page import Page, Word
 from ingest_pipeline.model.query import Place
 from ingest_pipeline.reading.layout import TextLine, lines_of, overlap

@@ -1,17 +1,23 @@
 """What a paper calls itself, and its number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 
 from ingest_pipeline.extraction.dates import find_dates
 from ingest_pipeline.extraction.invoice.printed.cells import TITLES, Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.vocabulary import EVIDENCE, evidence_named, pattern
+from ingest_pipeline.extraction.invoice.words import declares, letters_in, lowered
 from ingest_pipeline.model.page import Word
 
 STATEMENT = "a supplier's statement"
 _NUMBER = re.compile(r"[#:]? ?((?:[A-Z]{1,4}[ -])?\w(?:[\w/.-]*\w)?(?: ?[/-] ?\w*\d\w*| \d+(?= |$))*)")
 _MARK = re.compile(r"^[^\W\d]{1,2}\. (?=\d)")  # any language's short word for number
 _HEAD = 0.45  # of the page, where its title is
+_LARGE = 1.2  # times the page's usual type
+_UNISSUED = ("a pro forma invoice", "a draft invoice")
+_TITLE_PARTS = re.compile(r" [-–—] |[():*]")
+_LONGEST_TITLE = 60
 
 
 def titles(sheet: Sheet) -> list[Cell]:
@@ -38,6 +44,68 @@ def type_size(words: Sequence[Word], cell: Cell) -> float:
     return max(sizes, default=cell.height)
 
 
+def _is_large(sheet: Sheet, cell: Cell) -> bool:
+    words = sheet.pages[0].words
+    return type_size(words, cell) > _LARGE * median(word.bottom - word.top for word in words)
+
+
+def _notices(sheet: Sheet, fits: Callable[[str], bool]) -> Iterator[tuple[Cell, str]]:
+    """The first page's cells with a part that fits, as in `Invoice - void`. Each comes with that part."""
+    page = sheet.pages[0]
+    is_above_money = True
+    for row in sheet.rows:
+        if row[0].page != page.number:
+            return
+        if any(cell.is_money for cell in row):
+            is_above_money = is_above_money and len(row) < 3
+            continue
+        for cell in row:
+            parts = _TITLE_PARTS.split(cell.text) if len(cell.text) <= _LONGEST_TITLE else []
+            is_in_head = is_above_money and cell.word.top < _HEAD * page.height
+            if (part := next(filter(fits, parts), None)) and (is_in_head or _is_large(sheet, cell)):
+                yield cell, part
+
+
+def _is_the_title(sheet: Sheet, cell: Cell) -> bool:
+    """Whether it qualifies the plain title, or stands out more than any."""
+    plain, words = titles(sheet)[:1], sheet.pages[0].words
+    if cell.is_attached:
+        return any(title.text[-1] != ":" and cell in sheet.after(title)[:1] for title in plain)
+    is_a_field = re.search(r"[:\d]", cell.text) and not _is_large(sheet, cell)
+    size = round(type_size(words, cell))
+    return not is_a_field and all(size > round(type_size(words, title)) for title in plain)
+
+
+def void_notice(sheet: Sheet) -> Cell | None:
+    """Where the paper says that it is void, cancelled or a draft."""
+    for cell, part in _notices(sheet, lambda part: declares(letters_in(part), "void")):
+        # A credit note may name the invoice that it cancels.
+        if not (pattern("mentions").search(lowered(part)) and is_credit_note(sheet)):
+            return cell
+    return None
+
+
+def _names_a_refund(text: str) -> bool:
+    return declares(letters_in(text), "refund") or bool(pattern("bare_credit").search(lowered(text).strip()))
+
+
+def refund_notice(sheet: Sheet) -> Cell | None:
+    """Where the head of the page speaks of a refund, whether or not that is its title."""
+    for cell, part in _notices(sheet, _names_a_refund):
+        if not cell.label and (declares(letters_in(part), "refund") or not titles(sheet)):
+            return cell
+    return None
+
+
+def _has_refund_title(sheet: Sheet) -> bool:
+    """One word alone, in ordinary type, may be a heading or a field's value."""
+    return any(
+        _is_the_title(sheet, cell) and (" " in part.strip() or _is_large(sheet, cell))
+        for cell, part in _notices(sheet, _names_a_refund)
+        if not cell.label
+    )
+
+
 def evidence_kind(sheet: Sheet) -> str | None:
     """What the paper is, if it is of a kind that is never posted."""
     found = titles(sheet)
@@ -49,17 +117,23 @@ def evidence_kind(sheet: Sheet) -> str | None:
             or cell.text.endswith(":")
             or any(each.is_attached for each in sheet.after(cell)[:1])
         )
-        if what in ("a pro forma invoice", "a draft invoice") and not (is_a_field and cell is not found[0]):
+        if what in _UNISSUED and not (is_a_field and cell is not found[0]):
             return what
         if cell is found[0] and not (is_a_field and is_numbered):
             return what
+    for cell, part in _notices(sheet, lambda part: evidence_named(part) in _UNISSUED):
+        if not cell.label and _is_the_title(sheet, cell):
+            return evidence_named(part)
     return "a pro forma invoice" if pattern("not_a_tax_invoice").search(sheet.lower) else None
 
 
 def is_credit_note(sheet: Sheet) -> bool:
     found = [cell for cell in titles(sheet) if cell.label in TITLES]
-    is_named = found[0].label == "credit" if found else bool(sheet.labelled("credit_number"))
-    return is_named and not pattern("self_billed").search(sheet.lower)
+    naming = found[0] if found else next(iter(sheet.labelled("credit_number")), None)
+    if naming is None or naming.label not in ("credit", "credit_number"):
+        return _has_refund_title(sheet)
+    is_ambiguous = pattern("credit_or_self_billed").search(lowered(naming.text))
+    return not (is_ambiguous and pattern("self_billed").search(sheet.lower))
 
 
 def is_titled(sheet: Sheet) -> bool:

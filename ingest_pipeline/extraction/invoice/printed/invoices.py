@@ -9,9 +9,11 @@ from ingest_pipeline.extraction.invoice.printed.dating import Dates, read_dates
 from ingest_pipeline.extraction.invoice.printed.parties import Parties, read_parties
 from ingest_pipeline.extraction.invoice.printed.region import currency_of, likeliest_currency
 from ingest_pipeline.extraction.invoice.printed.sums import Sums, read_sums, with_sums
-from ingest_pipeline.extraction.invoice.printed.vocabulary import lowered, pattern
+from ingest_pipeline.extraction.invoice.printed.treatment import with_treatment
+from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern
+from ingest_pipeline.extraction.invoice.words import lowered
 from ingest_pipeline.model.extraction import Extraction, Hints, evidence_only
-from ingest_pipeline.model.invoice import Invoice, Receipt
+from ingest_pipeline.model.invoice import TOTALS, Invoice, Receipt
 from ingest_pipeline.model.page import Page
 from ingest_pipeline.model.query import NOWHERE, Place, Query, Status
 
@@ -86,6 +88,7 @@ def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> In
     if sums.items.amounts or (sums.totals.vat and "net_minor" in read):
         read.pop("gross_minor", None)  # the sums check it
     titles = {cell.label for cell in identity.titles(sheet)}
+    is_credit = identity.is_credit_note(sheet)
     invoice = (Receipt if titles == {"receipt"} and not sheet.labelled("number") else Invoice)(
         route=_ROUTE,
         supplier=parties.texts.get("supplier"),
@@ -97,16 +100,38 @@ def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> In
         tax_point=dates.days.get("tax_point"),
         due_date=dates.days.get("due_date"),
         currency=currency or likeliest_currency(sheet),
-        reverse_charge=not sums.totals.vat and pattern("reverse_charge").search(sheet.lower) is not None,
         places=places,
         open_to_hints=dates.used_hints,
         queries=(
             *_doubts(sums, dates, parties, currency, places),
             *([] if number else _unread_number(sheet)),
+            *_maybe_void(sheet),
+            *([] if is_credit or sums.sign < 0 else _maybe_credit(sheet, sums)),
             *second_look.doubts(sheet, read),
         ),
     )
-    return with_sums(invoice, sums, sheet, is_credit=identity.is_credit_note(sheet))
+    return with_treatment(with_sums(invoice, sums, is_credit=is_credit), sums, sheet)
+
+
+def _maybe_void(sheet: Sheet) -> Iterator[Query]:
+    if cell := identity.void_notice(sheet):
+        message = f"the page says {cell.text!r}. Set it aside, or accept it if it stands."
+        yield Query("maybe-void", message, Status.REVIEW, place=cell.place, fields=("gross_minor",))
+
+
+def _maybe_credit(sheet: Sheet, sums: Sums) -> Iterator[Query]:
+    gross = sums.totals.sources.get("gross_minor")
+    if gross and pattern("given_back").search(lowered(gross.label)):
+        said, place = gross.label.strip(" :"), gross.cell.place
+    elif cell := identity.refund_notice(sheet):
+        said, place = cell.text, cell.place
+    else:
+        return
+    message = (
+        f"the page says {said!r}, but its title is not a credit note's. Accept it if it is a charge, "
+        "or set the net, VAT and gross as negative amounts."
+    )
+    yield Query("maybe-credit", message, Status.REVIEW, place=place, fields=TOTALS)
 
 
 def _unread_number(sheet: Sheet) -> list[Query]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 from ingest_pipeline.extraction.invoice.printed.cells import Cell
 from ingest_pipeline.extraction.invoice.printed.figures import Found, Value, rate_in
@@ -14,6 +14,7 @@ from ingest_pipeline.model.invoice import VatLine
 from ingest_pipeline.model.vat import vat_on
 
 _MOST_COLUMNS = 3
+_FEW_LINES = 6  # among more, some would fit any VAT by chance
 _FIGURE = re.compile(r"\d[.,]\d\S*$")
 
 
@@ -53,10 +54,13 @@ def read_items(found: Found, totals: Totals, value: Value) -> Items:
 
 
 def _is_charged(row: list[Cell]) -> bool:
-    """Not a sum carried between pages, nor a note of what another line includes."""
+    """Not a sum carried between pages or invoices, nor a note of what another line includes."""
     first = row[0].text.partition(" ")[0]
-    is_carried = len(row) == 2 and sum_role(row[0].text) == "paid" and "unknown" not in sum_words(row[0].text)
-    is_aside = sum_role(row[0].text) == "aside" and sum(cell.is_amount for cell in row) < 3
+    role = sum_role(row[0].text)
+    is_carried = role == "earlier" or (
+        len(row) == 2 and role == "paid" and "unknown" not in sum_words(row[0].text)
+    )
+    is_aside = role == "aside" and sum(cell.is_amount for cell in row) < 3
     return not is_carried and not is_aside and not sum_words(first) & {"with", "within"}
 
 
@@ -113,6 +117,17 @@ def _is_whole(found: Found, cells: list[Cell], value: Value) -> bool:
     return bool(following) and len(pages) == following[0] - min(pages) + 1
 
 
+def _taxed_lines(items: Items, line: VatLine) -> int | None:
+    """Where the table gives no rates, the sum of those lines that bear exactly this VAT."""
+    amounts = items.amounts
+    if not line.rate or any(items.rates) or not len(amounts) == len(items.cells) <= _FEW_LINES:
+        return None
+    sums = (sum(some) for count in range(1, len(amounts)) for some in combinations(amounts, count))
+    return next(
+        (net for net in sums if net < sum(amounts) and vat_on(net, line.rate) == line.vat_minor), None
+    )
+
+
 def with_nets(totals: Totals, items: Items) -> tuple[VatLine, ...]:
     """The rates, with the net at each where the lines or the totals show it."""
     if totals.rates and all(line.net_minor is not None for line in totals.rates):
@@ -142,6 +157,8 @@ def with_nets(totals: Totals, items: Items) -> tuple[VatLine, ...]:
             len(items.amounts), 1
         ):
             return (VatLine(line.rate, totals.net, line.vat_minor, line.place),)
+        if sum(items.amounts) == totals.net and (taxed_net := _taxed_lines(items, line)):
+            return replace(line, net_minor=taxed_net), VatLine(None, totals.net - taxed_net, 0)
     if len(printed) == 1 and 0 in items.rates and 0 not in printed:
         return (*totals.rates, VatLine(Decimal(0), None, 0))
     return totals.rates

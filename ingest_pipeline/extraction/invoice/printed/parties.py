@@ -7,7 +7,8 @@ from ingest_pipeline.extraction.dates import find_dates
 from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.identity import type_size
 from ingest_pipeline.extraction.invoice.printed.region import POSTCODE
-from ingest_pipeline.extraction.invoice.printed.vocabulary import lowered, pattern, sum_role
+from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern, sum_role
+from ingest_pipeline.extraction.invoice.words import lowered
 from ingest_pipeline.model.extraction import Hints
 
 _COUNTRIES = "AT|BE|BG|CY|CZ|DE|DK|EE|EL|ES|EU|FI|FR|HR|HU|IE|IT|LT|LU|LV|MT|NL|PL|PT|RO|SE|SI|SK"

@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from ingest_pipeline.extraction.amounts import amount_parser
 from ingest_pipeline.extraction.invoice.printed.cells import Cell, Sheet
 from ingest_pipeline.extraction.invoice.printed.figures import Found, find_figures, value_reader
 from ingest_pipeline.extraction.invoice.printed.items import Items, read_items, with_nets
 from ingest_pipeline.extraction.invoice.printed.totals import Totals, choose_totals
-from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern, sum_words
-from ingest_pipeline.model.invoice import Invoice, VatLine
-from ingest_pipeline.model.vat import SIMPLIFIED_LIMIT_MINOR, uk_vat_number, vat_within
+from ingest_pipeline.extraction.invoice.printed.vocabulary import sum_words
+from ingest_pipeline.extraction.invoice.words import lowered, mentions, names_premium_tax
+from ingest_pipeline.model.invoice import Invoice
 
 _STERLING_VAT = re.compile(r"(?:VAT|Tax)\b[^\n£]{0,45}?(?:£|GBP\)?:?) ?-?£?(\d[\d,]*\.\d\d)(?!\d)")
 
@@ -50,6 +49,7 @@ class Sums:
 def read_sums(sheet: Sheet, currency: str | None) -> Sums:
     value = value_reader(sheet, currency)
     found = find_figures(sheet, value)
+    _set_premium_tax_apart(found, sheet)
     converted = [each for each in found.figures if currency and each.currency not in (None, currency)]
     found.figures = [each for each in found.figures if each not in converted]
     main = [each.minor for each in found.figures if each.role in ("gross", "total")]
@@ -72,6 +72,14 @@ def read_sums(sheet: Sheet, currency: str | None) -> Sums:
     return Sums(found, totals, items, sign, sterling[-1] if sterling else None, unread_vat)
 
 
+def _set_premium_tax_apart(found: Found, sheet: Sheet) -> None:
+    """It is a charge like any other. On a page that names it, only what is called VAT is VAT."""
+    for each in [each for each in found.figures if each.role == "vat"]:
+        label = lowered(each.label).replace(".", "")
+        if mentions(label, "premium_tax") or ("vat" not in label and names_premium_tax(sheet.lower)):
+            each.role = each.rate = None
+
+
 def _has_vat_label(sheet: Sheet, items: Items) -> bool:
     """Whether `VAT` stands alone under the lines, and is not followed by words such as `exempt`."""
     rows = sheet.rows[items.cells[-1].row + 1 :] if items.cells else []
@@ -89,14 +97,14 @@ def _turn_over(found: Found) -> None:
             each.minor, each.before = -each.minor, tuple(-minor for minor in each.before)
 
 
-def with_sums(invoice: Invoice, sums: Sums, sheet: Sheet, *, is_credit: bool) -> Invoice:
+def with_sums(invoice: Invoice, sums: Sums, *, is_credit: bool) -> Invoice:
     sign = -1 if is_credit else sums.sign
 
     def signed(minor: int | None) -> int | None:
         return None if minor is None else sign * minor
 
     totals = sums.totals
-    invoice = replace(
+    return replace(
         invoice,
         description=sums.items.description,
         net_minor=signed(totals.net),
@@ -109,20 +117,3 @@ def with_sums(invoice: Invoice, sums: Sums, sheet: Sheet, *, is_credit: bool) ->
             for line in with_nets(totals, sums.items)
         ),
     )
-    return _with_vat_included(invoice, sums, sheet) if totals.vat is None and totals.adds_up else invoice
-
-
-def _with_vat_included(invoice: Invoice, sums: Sums, sheet: Sheet) -> Invoice:
-    """An invoice that gives a rate and no amount of VAT."""
-    rates = {Decimal("".join(groups)) for groups in pattern("rate_included").findall(sheet.lower)}
-    rates |= {rate for rate in sums.items.rates if rates and rate is not None}
-    gross = invoice.gross_minor
-    if not any(rates) or gross is None or invoice.reverse_charge:
-        return invoice
-    is_simplified = invoice.currency == "GBP" and abs(gross) <= SIMPLIFIED_LIMIT_MINOR
-    if not is_simplified or len(rates) > 1 or not uk_vat_number(invoice.supplier_vat_number):
-        return replace(invoice, net_minor=None)
-    rate = rates.pop()
-    vat = vat_within(gross, rate)
-    line = VatLine(rate, gross - vat, vat)
-    return replace(invoice, net_minor=gross - vat, vat_minor=vat, rates=(line,), vat_is_derived=True)

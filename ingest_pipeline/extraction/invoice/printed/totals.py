@@ -9,9 +9,13 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from ingest_pipeline.extraction.invoice.printed.figures import TOTALS, Figure
-from ingest_pipeline.extraction.invoice.printed.vocabulary import sum_words
+from ingest_pipeline.extraction.invoice.printed.vocabulary import pattern, sum_words
+from ingest_pipeline.extraction.invoice.words import lowered
 from ingest_pipeline.model.invoice import VatLine
 from ingest_pipeline.model.vat import vat_on
+
+_SLACK = 2  # for VAT that was rounded line by line
+_ON_ACCOUNT = ("paid", "earlier")  # these change what is due, and not what was charged
 
 
 @dataclass
@@ -33,11 +37,29 @@ def choose_totals(figures: list[Figure]) -> Totals:
     if gross is None:
         return Totals()
     figures = [each for each in figures if each.cell.page <= gross.cell.page or each.role in ("vat", "net")]
-    readings = [_reading(figures, gross, vat, source) for vat, source in _vat_options(figures, gross)]
-    totals = next((each for each in readings if each.adds_up), readings[0])
+    totals = _best_reading(figures, gross)
+    if not totals.adds_up:
+        figures, totals = _without_arrears(figures, gross) or (figures, totals)
     totals.rates = _rates(figures, totals)
     totals.strays = _strays(figures, totals)
     return totals
+
+
+def _best_reading(figures: list[Figure], gross: Figure) -> Totals:
+    readings = [_reading(figures, gross, vat, source) for vat, source in _vat_options(figures, gross)]
+    return next((each for each in readings if each.adds_up), readings[0])
+
+
+def _without_arrears(figures: list[Figure], total: Figure) -> tuple[list[Figure], Totals] | None:
+    """A total that takes in other invoices is only an amount due. The net and VAT must prove what is left."""
+    owed = sum({each.minor for each in figures if each.role == "earlier"})
+    paid = sum(abs(each.minor) for each in figures if each.role == "paid" and each.row < total.row)
+    figures = [replace(each, role="due") if each is total else each for each in figures]
+    for arrears in (owed, owed - paid) if owed else ():
+        totals = _best_reading(figures, replace(total, minor=total.minor - arrears, before=()))
+        if totals.adds_up and "net_minor" in totals.sources:
+            return figures, totals
+    return None
 
 
 def _having(figures: list[Figure], *roles: str) -> list[Figure]:
@@ -71,7 +93,7 @@ def _gross(figures: list[Figure]) -> Figure | None:
 
 def _due_before_payments(figures: list[Figure], dues: list[Figure]) -> Figure | None:
     """An amount due is the gross only if nothing was paid or brought forward before it."""
-    paid = [each.row for each in figures if each.role == "paid" and each.minor]
+    paid = [each.row for each in figures if each.role in _ON_ACCOUNT and each.minor]
     sums = [each.row for each in figures if each.role in ("net", "subtotal", "vat")]
     clean = [due for due in dues if not paid or (sums and sums[0] <= due.row < paid[0])]
     return next((due for due in clean if sums and due.row >= sums[0]), clean[-1] if clean else None)
@@ -168,6 +190,8 @@ def _rates(figures: list[Figure], totals: Totals) -> tuple[VatLine, ...]:
     found = list(lines.values())
     if not found or totals.vat is None or sum(line.vat_minor or 0 for line in found) != totals.vat:
         return ()
+    if len(found) == 1 and found[0].net_minor is None:
+        found = [replace(found[0], net_minor=_net_before_untaxed(figures, totals))]
     if totals.net is not None and all(line.net_minor is not None for line in found):
         untaxed = totals.net - sum(line.net_minor or 0 for line in found)
         if untaxed >= 0:
@@ -175,12 +199,23 @@ def _rates(figures: list[Figure], totals: Totals) -> tuple[VatLine, ...]:
     return tuple(VatLine(line.rate, None, line.vat_minor, line.place) for line in found)
 
 
+def _net_before_untaxed(figures: list[Figure], totals: Totals) -> int | None:
+    """Where charges such as disbursements stand between the VAT and the total."""
+    vat, gross = totals.sources["vat_minor"], totals.sources["gross_minor"]
+    named = [each for each in figures if pattern("untaxed_charge").search(lowered(each.label))]
+    untaxed = sum(adjustments(named, vat.row, gross.row))
+    if untaxed <= 0 or totals.net is None or vat.rate is None:
+        return None
+    taxed = totals.net - untaxed
+    return taxed if abs(vat_on(taxed, vat.rate) - vat.minor) <= _SLACK else None
+
+
 def _vat_line(figure: Figure) -> VatLine | None:
     assert figure.rate is not None
     amounts = [*figure.before, figure.minor]
     pairs = [(net, vat) for net in amounts for vat in amounts if abs(net) > abs(vat)]
     for net, vat in pairs:
-        if abs(vat_on(net, figure.rate) - vat) <= max(2, abs(vat) // 500):
+        if abs(vat_on(net, figure.rate) - vat) <= max(_SLACK, abs(vat) // 500):
             return VatLine(figure.rate, net, vat, figure.cell.place)
     return VatLine(figure.rate, None, figure.minor, figure.cell.place) if figure.role == "vat" else None
 
@@ -192,8 +227,8 @@ def _strays(figures: list[Figure], totals: Totals) -> list[Figure]:
     stated = [each for each in figures if not each.is_in_column and each.cell.is_money]
     others = [each for each in stated if each.role in TOTALS and each.minor not in known]
     strays = [each for each in others if not _leads_to(each, figures, others, totals)]
-    moved = [abs(each.minor) for each in figures if each.role in ("paid", "discount", None)]
-    paid = [each.minor for each in figures if each.role == "paid"]
+    moved = [abs(each.minor) for each in figures if each.role in (*_ON_ACCOUNT, "discount", None)]
+    paid = [each.minor for each in figures if each.role in _ON_ACCOUNT]
     explained = {0, gross.minor, *moved, abs(sum(paid)), sum(map(abs, paid))}
     explained |= {abs(one - other) for one in moved[-8:] for other in moved[-8:] if paid}
     dues = [each for each in stated if each.role == "due"]

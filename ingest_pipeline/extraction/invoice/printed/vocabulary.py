@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from ingest_pipeline.extraction.amounts import UNIT
-from ingest_pipeline.extraction.dates import find_dates, fold
+from ingest_pipeline.extraction.dates import find_dates
+from ingest_pipeline.extraction.invoice.words import lowered
 
 _WORDS: dict[str, dict[str, str]] = tomllib.loads(
     files(__package__).joinpath("words.toml").read_text(encoding="utf-8")
@@ -34,10 +35,6 @@ _LABELS, _EVIDENCE = _by_key("labels"), _by_key("evidence")
 _STARTS = {key[:end] for key in (*_LABELS, *_EVIDENCE) for end in range(1, len(key) + 1)}
 _SUMS, _HEADINGS = _by_word("sums"), _by_word("headings")
 EVIDENCE = frozenset(_EVIDENCE.values())
-
-
-def lowered(text: str) -> str:
-    return text.lower() if text.isascii() else fold(text)
 
 
 @cache
@@ -78,10 +75,14 @@ def sum_words(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def sum_role(text: str) -> str | None:
-    """What an amount with this label is: net, subtotal, vat, gross, total, due, paid, discount or aside."""
+    """What the label's amount is: net, subtotal, vat, gross, total, due, paid, earlier, discount or aside."""
     if len(text) > _LONGEST_LABEL:
         return None
-    words = sum_words(text)
+    words, lower = sum_words(text), lowered(text)
+    if pattern("arrears").search(lower):
+        return "earlier"
+    if pattern("withheld").search(lower) and not words & {"total", "due", "net"}:
+        return "paid"
     if "earlier" in words or ("paid" in words and ("due" not in words or "unknown" in words)):
         return "paid"
     if "discount" in words and "net" not in words:

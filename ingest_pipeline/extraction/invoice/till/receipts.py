@@ -10,6 +10,7 @@ from ingest_pipeline.extraction.invoice.till.dating import find_date
 from ingest_pipeline.extraction.invoice.till.rows import Row, having, items_of, rows_of
 from ingest_pipeline.extraction.invoice.till.total import Total, proved_total
 from ingest_pipeline.extraction.invoice.till.words import DAY_FIRST, says
+from ingest_pipeline.extraction.invoice.words import declares
 from ingest_pipeline.model.extraction import Extraction, Hints, evidence_only
 from ingest_pipeline.model.invoice import Receipt, VatLine
 from ingest_pipeline.model.page import Page
@@ -69,6 +70,7 @@ def _receipt(rows: list[Row], hints: Hints) -> Extraction:
         supplier_vat_number=vat_number.text if vat_number else None,
         date=dating.date,
         currency=currency,
+        disclaims_vat=declares("".join(row.letters for row in rows), "no_claim"),
         description=", ".join(row.line.phrases()[0].text for row in items_of(rows)[:_ITEMS_NAMED]),
         queries=(*dating.queries, *_other_doubts(rows, currencies)),
         open_to_hints=dating.open_to_hints,
@@ -82,19 +84,23 @@ def _other_doubts(rows: Sequence[Row], currencies: Sequence[str]) -> Iterator[Qu
     if len(currencies) > 1:
         message = f"the receipt shows amounts in {' and '.join(currencies)}. Set the currency that was paid."
         yield Query("unsure-currency", message, Status.REVIEW, fields=("currency",))
-    if row := next((row for row in rows if not row.figures and says(row.letters, "unpaid")), None):
+    unpaid = (row for row in rows if declares(row.letters, "void") or says(row.letters, "training"))
+    if row := next((row for row in unpaid if not row.figures), None):
         message = "the receipt says that a sale was declined or void. Set the amount paid, or set it aside."
         yield Query("maybe-unpaid", message, Status.REVIEW, place=row.place(), fields=("gross_minor",))
 
 
 def _with_amounts(receipt: Receipt, rows: Sequence[Row], total: Total, is_british: bool) -> Receipt:
-    is_refund = total.row.minor < 0 or any(says(row.letters, "refund") for row in _headings(rows, total))
+    is_refund = total.row.minor < 0 or any(
+        declares(row.letters, "refund") or says(row.letters, "returned") for row in _headings(rows, total)
+    )
     sign, charged = -1 if is_refund else 1, total.minor - total.rounding
     queries = [total.doubt] if total.doubt else []
     lines = tax.printed_lines(rows, total.minor) or tax.printed_lines(rows, charged)
     is_shown = tax.shows_tax(rows, charged)
     is_simplified = is_british and receipt.currency in (None, "GBP") and total.minor <= SIMPLIFIED_LIMIT_MINOR
-    derived = tax.derived_lines(rows, charged) if is_simplified and not (lines or is_shown) else []
+    may_derive = is_simplified and not (lines or is_shown or receipt.disclaims_vat)
+    derived = tax.derived_lines(rows, charged) if may_derive else []
     if is_shown and not lines and (is_british or receipt.currency == "GBP"):
         message = (
             "the VAT shown does not agree with its rate and the total. Check it, and set the net and VAT."

@@ -8,6 +8,7 @@ from itertools import permutations
 
 from ingest_pipeline.extraction.invoice.till.rows import Row, amounts_in, having, items_of
 from ingest_pipeline.extraction.invoice.till.words import says
+from ingest_pipeline.extraction.invoice.words import declares
 from ingest_pipeline.model.invoice import VatLine
 from ingest_pipeline.model.vat import STANDARD_RATE, vat_on, vat_within
 
@@ -113,8 +114,6 @@ def derived_lines(rows: Sequence[Row], gross: int) -> list[VatLine]:
     """For a simplified invoice, which must show what was charged at each rate."""
     if any(abs(row.minor) != gross for row in having(rows, "tax") if row.rate is None):
         return []
-    if any(says(row.letters, "no_claim") for row in rows):
-        return []
     keys = [row for row in rows if row.rate is not None and says(row.letters, "rate_key")]
     shares = _stated_shares(keys, gross) or _coded_shares(rows, keys, gross) or _one_share(rows, gross)
     if any(row.rate not in _UK_RATES for row, _ in shares):
@@ -138,10 +137,11 @@ def _coded_shares(rows: Sequence[Row], keys: Sequence[Row], gross: int) -> list[
 
 def _one_share(rows: Sequence[Row], gross: int) -> list[tuple[Row, int]]:
     """Items with differing codes, or a service charge, mean that one rate does not cover it all."""
-    stated = [row for row in rows if row.rate is not None and says(row.letters, "all_at_one_rate")]
+    stated = [row for row in rows if row.rate is not None and declares(row.letters, "all_at_one_rate")]
     rates = {row.rate for row in rows if row.rate is not None and row.role != "discount"}
     is_mixed = len(rates) > 1 or len(_gross_by_code(rows)) > 1 or having(rows, "extra")
-    return [(stated[0], gross)] if stated and not is_mixed else []
+    is_part_untaxed = any(declares(row.letters, "untaxed") for row in rows)
+    return [(stated[0], gross)] if stated and not (is_mixed or is_part_untaxed) else []
 
 
 def _items_add_up(rows: Sequence[Row], gross: int) -> bool:

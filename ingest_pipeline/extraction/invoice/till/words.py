@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from ingest_pipeline.extraction.amounts import UNIT
 from ingest_pipeline.extraction.dates import fold
+from ingest_pipeline.extraction.invoice.words import letters_in, over_letters
 
 _WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 SIGNS: dict[str, str] = _WORDS["money"]["signs"]
@@ -20,12 +21,12 @@ _UNIT = re.compile(rf"(?<![A-Za-z])(?:{UNITS})(?![A-Za-z])")
 def letters_of(text: str) -> str:
     """`T0TAL Inc l. (RM): 4.20` is `totallncl`."""
     bare = re.sub(r"(?<=[a-z])0(?=[a-z])", "o", fold(_UNIT.sub(" ", text[:_LONGEST_LINE])))
-    return re.sub("[^a-z]", "", bare).replace("i", "l")
+    return letters_in(bare)
 
 
 @cache
 def _pattern(section: str, name: str) -> re.Pattern[str]:
-    return re.compile("|".join(_WORDS[section][name]).replace("i", "l"))
+    return over_letters(_WORDS[section][name])
 
 
 def says(letters: str, phrase: str) -> bool:
