@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.exports import write_csv
@@ -20,6 +20,7 @@ from benchmarks.harness import (
     timed,
 )
 from benchmarks.server import serving
+from benchmarks.statements import scanned, statement
 from ingest_pipeline.books import Books
 from ingest_pipeline.demo.quarter import write_quarter
 
@@ -28,28 +29,33 @@ PYTHON = "import sys; from ingest_pipeline.books import Books; Books(sys.argv[1]
 MONTH = "2026-12"
 
 
-def _export(size: int, seed: int, books: Path) -> None:
-    (books / "documents/inbox/current").mkdir(parents=True)
+def _account_inbox(books: Path) -> Path:
+    (inbox := books / "documents/inbox/current").mkdir(parents=True)
     (books / "ingest.toml").write_text('[company]\n[accounts.current]\ntype = "bank"\n')
-    write_csv(books / "documents/inbox/current/bank.csv", size, seed)
+    return inbox
 
 
-def _paperwork(keep: Callable[[Path], bool]) -> Callable[[int, int, Path], None]:
-    def write(size: int, seed: int, books: Path) -> None:
-        for file in write_quarter(books, seed, size=size, papers=books / "documents/inbox").files:
-            if not keep(file):
-                file.unlink()
+def _export(size: int, seed: int, books: Path) -> None:
+    write_csv(_account_inbox(books) / "bank.csv", size, seed)
 
-    return write
+
+def _printed(size: int, seed: int, books: Path) -> None:
+    (_account_inbox(books) / "bank.pdf").write_bytes(statement(seed, size).pdf)
+
+
+def _scanned(size: int, seed: int, books: Path) -> None:
+    (_account_inbox(books) / "bank.pdf").write_bytes(scanned(statement(seed, size), seed))
+
+
+def _quarter(size: int, seed: int, books: Path) -> None:
+    write_quarter(books, seed, size=size, papers=books / "documents/inbox")
 
 
 WORK = {
-    "a CSV of 50 rows": (_export, 50),
-    "a CSV of 1,000 rows": (_export, 1000),
-    "a CSV of 10,000 rows": (_export, 10_000),
-    "a quarter's PDFs": (_paperwork(lambda file: file.suffix == ".pdf"), 1),
-    "a whole quarter": (_paperwork(lambda _: True), 1),
-    "ten times a quarter": (_paperwork(lambda _: True), 10),
+    "CSV of {:,} rows": (_export, (50, 1000, 10_000)),
+    "{}-page PDF": (_printed, (1, 5, 50)),
+    "{}-page scan": (_scanned, (1, 10)),
+    "quarter of size {}": (_quarter, (1, 10)),
 }
 
 
@@ -81,9 +87,10 @@ def _over_http(original: Path, books: Path) -> Timing:
 
 @benchmark
 def doors(bench: Bench) -> Iterator[Result]:
-    for number, (name, (write, size)) in enumerate(WORK.items()):
-        write(size, bench.seed, original := bench.folder / f"original-{number}")
-        yield from _through_each(name, original, bench.folder / "books")
+    for name, (write, sizes) in WORK.items():
+        for size in sizes:
+            write(size, bench.seed, original := bench.folder / name.format(size))
+            yield from _through_each(original.name, original, bench.folder / "books")
 
 
 def _through_each(name: str, original: Path, books: Path) -> Iterator[Result]:

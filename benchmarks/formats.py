@@ -105,7 +105,7 @@ def csv_extract(bench: Bench, count: int = 100_000) -> Iterator[Result]:
 def pdf_monopoly(bench: Bench) -> Iterator[Result]:
     monopoly = peers.installed("monopoly-core") / "monopoly"
     for pages, times in ((1, 1), (100, 3)):
-        printed, path = statement(bench, pages), bench.folder / f"{pages}.pdf"
+        printed, path = statement(bench.seed, pages), bench.folder / f"{pages}.pdf"
         path.write_bytes(printed.pdf)
         theirs = timed(
             [monopoly, path, "--nosafe", "--single-process", "--output", bench.folder], exits=(0, 1)

@@ -26,11 +26,13 @@ for page in pypdfium2.PdfDocument(sys.argv[1]):
 """
 
 
-def statement(bench: Bench, pages: int) -> Printed:
+def statement(seed: int, pages: int) -> Printed:
     """Upright and unlocked, so that the peers can read it too."""
-    return generate(
-        bench.seed, pages=pages, is_card=False, balances="every-row", signs="columns", finish=Finish()
-    )
+    return generate(seed, pages=pages, is_card=False, balances="every-row", signs="columns", finish=Finish())
+
+
+def scanned(printed: Printed, seed: int) -> bytes:
+    return scan(printed.pdf, seed, format="pdf", damage=choose_damage(seed)._replace(dpi=300)).data
 
 
 def time_proof(path: Path, printed: Printed, repeats: int = 3) -> Timing:
@@ -47,7 +49,7 @@ def time_proof(path: Path, printed: Printed, repeats: int = 3) -> Timing:
 
 @benchmark
 def pdf_text(bench: Bench) -> Iterator[Result]:
-    printed, path = statement(bench, 100), bench.folder / "statement.pdf"
+    printed, path = statement(bench.seed, 100), bench.folder / "statement.pdf"
     path.write_bytes(printed.pdf)
     ours = time_proof(path, printed)
     theirs = timed([sys.executable, "-c", LIST_WORDS, path])
@@ -57,9 +59,8 @@ def pdf_text(bench: Bench) -> Iterator[Result]:
 @benchmark
 def pdf_scan(bench: Bench) -> Iterator[Result]:
     program("tesseract")
-    printed, path = statement(bench, 10), bench.folder / "scan.pdf"
-    damage = choose_damage(bench.seed)._replace(dpi=300)
-    path.write_bytes(scan(printed.pdf, bench.seed, format="pdf", damage=damage).data)
+    printed, path = statement(bench.seed, 10), bench.folder / "scan.pdf"
+    path.write_bytes(scanned(printed, bench.seed))
     ours = time_proof(path, printed, repeats=1)
     theirs = timed([sys.executable, "-c", OCR_LOOP, path], repeats=1, environment={"OMP_THREAD_LIMIT": "1"})
     yield faster("`extract`, 10-page scan", ours, "one-thread pytesseract loop", theirs, 2)
@@ -67,7 +68,7 @@ def pdf_scan(bench: Bench) -> Iterator[Result]:
 
 @benchmark
 def pdf_memory(bench: Bench) -> Iterator[Result]:
-    printed, path = statement(bench, 1000), bench.folder / "long.pdf"
+    printed, path = statement(bench.seed, 1000), bench.folder / "long.pdf"
     path.write_bytes(printed.pdf)
     ours = time_proof(path, printed, repeats=1)
     yield Result("`extract`, 1,000-page PDF", ours, target="under 500 MB", met=ours.peak_mb < 500)

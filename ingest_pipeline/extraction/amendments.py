@@ -22,7 +22,8 @@ def amendable(extraction: Extraction) -> dict[str, str]:
     return {
         field.name.removesuffix("_minor"): field.name
         for field in fields(extraction)
-        if field.name not in common and types[field.name] in (str | None, int | None, date | None)
+        if field.name in _YES_OR_NO
+        or (field.name not in common and types[field.name] in (str | None, int | None, date | None))
     }
 
 
@@ -34,7 +35,7 @@ def amended(extraction: Extraction, typed: dict[str, str]) -> Extraction:
             raise BadInput(f"{kind!r} is not a kind that can be typed in. Choose from: {', '.join(_KINDS)}.")
         if kind != extraction.kind:
             extraction = _KINDS[kind](route=extraction.route)
-    names = amendable(extraction) | {name: name for name in _YES_OR_NO if hasattr(extraction, name)}
+    names = amendable(extraction)
     if unknown := [name for name in typed if name not in names]:
         raise BadInput(f"{unknown[0]!r} cannot be set here. Choose from: {', '.join(['kind', *names])}.")
     currency = typed.get("currency", "").upper() or getattr(extraction, "currency", None)

@@ -109,6 +109,8 @@ def spot(
 
 def _as_typed(found: Extraction, field: str) -> str:
     value = getattr(found, field)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, int):
         return format_minor(value, getattr(found, "currency", None), grouped=False)
     return "" if value is None else str(value)

@@ -10,7 +10,7 @@ from ingest_pipeline.model.query import CHECKS, NOWHERE, Outcome, Query, Status,
 from ingest_pipeline.validation.errors import Uncheckable
 
 # Raise this when a check changes, so that stored verdicts are made again.
-CONTRACT_VERSION = 4
+CONTRACT_VERSION = 5
 
 # From documents of one kind to the parts of each one's verdict.
 Checker = Callable[[Sequence[Any]], list[list[Verdict]]]

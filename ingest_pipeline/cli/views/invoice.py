@@ -12,7 +12,8 @@ from ingest_pipeline.model.period import spell
 _AS_READ = (
     *("supplier", "customer", "supplier_vat_number", "customer_vat_number", "number", "description"),
     *("date", "tax_point", "due_date", "currency", "net_minor", "vat_minor", "gross_minor"),
-    *("vat_is_derived", "sterling_vat_minor", "reverse_charge", "supports_vat_claim", "vat_at_stake_minor"),
+    *("vat_is_derived", "sterling_vat_minor", "reverse_charge", "disclaims_vat"),
+    *("supports_vat_claim", "vat_at_stake_minor"),
 )
 
 
@@ -52,7 +53,7 @@ def describe(invoice: Invoice) -> list[str]:
     ]
     if at_stake := invoice.vat_at_stake_minor:
         lines.append(
-            "No VAT can be claimed: that takes a valid UK VAT number and the VAT in sterling. "
+            "No VAT can be claimed: that takes a VAT invoice with a valid UK number and the VAT in sterling. "
             f"VAT at stake: {format_minor(at_stake, currency)}."
         )
     return [line for line in lines if line]

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from ingest_pipeline.extraction.invoice.words import declares, letters_in, on_reverse_charge
 from ingest_pipeline.extraction.last_resort.answers import Answer, InvoiceAnswer, PayslipAnswer
 from ingest_pipeline.extraction.last_resort.errors import NoHelp
 from ingest_pipeline.extraction.last_resort.printed import Figures, Printed, missing
@@ -13,7 +14,6 @@ from ingest_pipeline.model.invoice import Invoice, Receipt
 from ingest_pipeline.model.payslip import DEDUCTIONS, PayLine, Payslip
 
 _CREDIT_NOTE = re.compile(r"^credit (?:note|memo)|\tcredit (?:note|memo)", re.IGNORECASE | re.MULTILINE)
-_REVERSE_CHARGE = re.compile(r"reverse[\s-]charge", re.IGNORECASE)
 
 # From a field's name and value to the ways in which that value may be printed.
 Spellings = Callable[[str, int], tuple[int, ...]]
@@ -56,7 +56,8 @@ def invoice(answer: InvoiceAnswer, printed: Printed, route: str) -> Invoice:
         route=route,
         currency=currency,
         items_minor=items,
-        reverse_charge=not answer.vat and bool(_REVERSE_CHARGE.search(printed.text)),
+        reverse_charge=not answer.vat and bool(on_reverse_charge(printed.text)),
+        disclaims_vat=declares(letters_in(printed.text), "no_claim"),
         **fields,
     )
 
