@@ -12,13 +12,13 @@ PAYEES = [f"{a} {b} LTD" for a in ("ALPHA", "BRAVO", "DELTA", "ECHO", "KILO") fo
 RULED = PAYEES[:20]
 
 
-def history(rows: int, seed: int) -> Iterator[tuple[date, str, int, int]]:
-    """Six years of one account: date, description, amount and balance."""
+def history(rows: int, seed: int, days: int = 2190) -> Iterator[tuple[date, str, int, int]]:
+    """One account, by default for six years: date, description, amount and balance."""
     chance, balance = random.Random(seed), 1_000_000
     for index in range(rows):
         amount = chance.randint(1, 90_000) if chance.random() < 0.25 else -chance.randint(1, 30_000)
         balance += amount
-        day = date(2020, 4, 1) + timedelta(index * 2190 // rows)
+        day = date(2020, 4, 1) + timedelta(index * days // rows)
         yield day, f"{chance.choice(PAYEES)} REF {chance.randrange(10**7)}", amount, balance
 
 

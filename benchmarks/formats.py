@@ -8,7 +8,8 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.exports import history, pounds, start_books, write_csv
 from benchmarks.harness import INGEST, Bench, Result, benchmark, extracted, faster, timed, within
-from benchmarks.statements import statement, time_proof
+from benchmarks.statements import LIST_WORDS
+from ingest_pipeline.model.money import format_minor
 
 Rows = list[tuple[date, str, int, int]]
 
@@ -101,16 +102,47 @@ def csv_extract(bench: Bench, count: int = 100_000) -> Iterator[Result]:
     yield Result(work, ours, "bankstatementparser, which only parses", theirs)
 
 
+def plain_pdf(path: Path, rows: Rows) -> None:
+    """Forty rows a page, in a layout that monopoly's generic parser can read. It fails on most others."""
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(str(path))
+    for start in range(0, len(rows), 40):
+        canvas.setFont("Helvetica", 9)
+        canvas.drawString(40, 800, f"Example Bank    Statement date: {rows[-1][0]:%d %b %Y}")
+        lines = [("Date", "Description", "Paid out", "Paid in", "Balance")]
+        if start == 0:
+            lines.append(
+                ("", "Balance brought forward", "", "", format_minor(rows[0][3] - rows[0][2], "GBP"))
+            )
+        for day, text, amount, balance in rows[start : start + 40]:
+            sides = (format_minor(-amount, "GBP"), "") if amount < 0 else ("", format_minor(amount, "GBP"))
+            lines.append((f"{day:%d %b %Y}", text, *sides, format_minor(balance, "GBP")))
+        for number, (day, text, *figures) in enumerate(lines):
+            y = 760 - 16 * number
+            canvas.drawString(40, y, day)
+            canvas.drawString(110, y, text)
+            for x, figure in zip((400, 470, 550), figures, strict=True):
+                canvas.drawRightString(x, y, figure)
+        canvas.showPage()
+    canvas.save()
+
+
 @benchmark
-def pdf_monopoly(bench: Bench) -> Iterator[Result]:
+def pdf_plain(bench: Bench) -> Iterator[Result]:
     monopoly = peers.installed("monopoly-core") / "monopoly"
     for pages, times in ((1, 1), (100, 3)):
-        printed, path = statement(bench.seed, pages), bench.folder / f"{pages}.pdf"
-        path.write_bytes(printed.pdf)
-        theirs = timed(
-            [monopoly, path, "--nosafe", "--single-process", "--output", bench.folder], exits=(0, 1)
-        )
-        yield faster(f"`extract`, {pages}-page PDF", time_proof(path, printed), "monopoly", theirs, times)
+        path, work = bench.folder / f"{pages}.pdf", f"`extract`, plain {pages}-page PDF"
+        plain_pdf(path, list(history(40 * pages, bench.seed, days=28 if pages == 1 else 365)))
+        ours = extracted(path, 40 * pages)
+        (out := bench.folder / f"monopoly-{pages}").mkdir()
+        theirs = timed([monopoly, path, "--nosafe", "--single-process", "--output", out], exits=(0,))
+        if not any(out.iterdir()):
+            raise RuntimeError("monopoly read nothing")
+        yield faster(work, ours, "monopoly", theirs, times)
+    yield faster(
+        work, ours, "pdfplumber listing its words", timed([sys.executable, "-c", LIST_WORDS, path]), 4
+    )
 
 
 @benchmark

@@ -96,6 +96,8 @@ def ingest(
 
 def main() -> None:
     collect_rarely()
+    # Where it is installed, pandera loads it to make up data, which is a fifth of a short run.
+    sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

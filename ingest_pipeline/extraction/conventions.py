@@ -109,7 +109,13 @@ def _year_first_doubt(texts: Sequence[str], usual: dict[str, date]) -> DateChoic
     if len(read) < len(usual) or not _far_tighter(read, usual):
         return None
     example = next((text for text in usual if text in read and read[text] != usual[text]), None)
-    return DateChoice("year-first", query=_ask(example, read[example], usual[example])) if example else None
+    if example is None:
+        return None
+    message = (
+        f"The date {example} was read year first, as {spell(read[example])}, but could be "
+        f"{spell(usual[example])}. Accept it if that is right, or export it with four-digit years."
+    )
+    return DateChoice("year-first", query=Query("year-first", message, Status.REVIEW, "V4"))
 
 
 def _ask(text: str, one: date, other: date) -> Query:

@@ -16,7 +16,7 @@ READING_SECONDS, READING_SECONDS_A_MEGABYTE = 300, 600
 
 
 def exceeded(limit: int, what: str) -> Unreadable:
-    message = f"the file is over the limit of {limit:,} {what}. Export a shorter period, as CSV if you can."
+    message = f"the file is over the limit of {limit:,} {what}. Send it in smaller parts, or as a CSV export."
     return Unreadable("over-limit", message)
 
 

@@ -23,12 +23,14 @@ def _one_by_one(check: Callable[[Any], list[Verdict]]) -> Checker:
 @cache
 def checkers() -> dict[str, Checker]:
     """By kind. Loading pandera is most of a short run, so it waits until there is something to check."""
+    from ingest_pipeline.validation.gate import warm_up
     from ingest_pipeline.validation.invoice import check_invoices
     from ingest_pipeline.validation.payslip import check_payslips
     from ingest_pipeline.validation.settlement import check_settlement
     from ingest_pipeline.validation.statement.checks import check_statement
     from ingest_pipeline.validation.trial_balance import check_trial_balance
 
+    warm_up()
     return {
         "statement": _one_by_one(check_statement),
         "trial_balance": _one_by_one(check_trial_balance),

@@ -36,6 +36,11 @@ def failures(schema: pa.DataFrameSchema, frame: pd.DataFrame) -> defaultdict[str
     return found
 
 
+def warm_up() -> None:
+    """pandera loads its backend at the first check, which is better done while files are being read."""
+    failures(pa.DataFrameSchema({"a": pa.Column("int64", rule("a", pd.notna))}), pd.DataFrame({"a": [0]}))
+
+
 def outcome(*, applies: bool, failed: bool = False) -> Outcome:
     if failed:
         return Outcome.FAILED

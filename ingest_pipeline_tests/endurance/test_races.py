@@ -36,6 +36,7 @@ def serving(books):
         "0",
         errors=subprocess.DEVNULL,
         INGEST_API_TOKEN=TOKEN,
+        STATEMENT_PARSING_CONCURRENCY="2",
     )
     try:
         port = int(server.stdout.readline().rpartition(":")[2])

@@ -45,7 +45,7 @@ def test_sequence_or_sterling_settles_the_order():
 
 
 def test_short_years_that_may_come_first_are_asked_about():
-    assert codes(read(dated("26-06-01", "26-06-02", "26-06-05"))) == ["date-order"]
+    assert codes(read(dated("26-06-01", "26-06-02", "26-06-05"))) == ["year-first"]
 
 
 @pytest.mark.parametrize(

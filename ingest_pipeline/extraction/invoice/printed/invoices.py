@@ -116,7 +116,7 @@ def _invoice(sheet: Sheet, sums: Sums, currency: str | None, hints: Hints) -> In
 def _maybe_void(sheet: Sheet) -> Iterator[Query]:
     if cell := identity.void_notice(sheet):
         message = f"the page says {cell.text!r}. Set it aside, or accept it if it stands."
-        yield Query("maybe-void", message, Status.REVIEW, place=cell.place, fields=("gross_minor",))
+        yield Query("maybe-void", message, Status.REVIEW, place=cell.place)
 
 
 def _maybe_credit(sheet: Sheet, sums: Sums) -> Iterator[Query]:
