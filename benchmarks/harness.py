@@ -70,7 +70,7 @@ print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(st
 def timed(
     command: Sequence[str | Path],
     *,
-    repeats: int = 3,
+    repeats: int = 5,
     before: Callable[[], object] = lambda: None,
     environment: dict[str, str] | None = None,
     exits: tuple[int, ...] = (0, 2),

@@ -35,7 +35,7 @@ def scanned(printed: Printed, seed: int) -> bytes:
     return scan(printed.pdf, seed, format="pdf", damage=choose_damage(seed)._replace(dpi=300)).data
 
 
-def time_proof(path: Path, printed: Printed, repeats: int = 3) -> Timing:
+def time_proof(path: Path, printed: Printed, repeats: int = 5) -> Timing:
     """A quick answer counts only if it is the right one."""
     command: list[str | Path] = [INGEST, "extract", path, "--json"]
     answer = subprocess.run(command, capture_output=True, text=True, check=False)
