@@ -107,10 +107,11 @@ class Worker:
         self._is_retired = False
         self._lock = Lock()
 
-    def make(self, call: Call[T]) -> T | Unreadable:
-        return pickle.loads(self.pickled_result(call))
+    def make(self, call: Call[T], share: int = 1) -> T | Unreadable:
+        """`share` is how many cores it may keep busy."""
+        return pickle.loads(self.pickled_result(call, share))
 
-    def pickled_result(self, call: Call[T], share: int = 1) -> bytes:
+    def pickled_result(self, call: Call[T], share: int) -> bytes:
         """Unpickling imports modules, which is best left to the caller's own thread."""
         process = self._running()
         assert process.stdin and process.stdout

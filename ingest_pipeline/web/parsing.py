@@ -80,6 +80,7 @@ class Parsers:
         if warms_up:
             with suppress(RuntimeError):  # the server has stopped already
                 self._in_a_process(_load_libraries)
+            threading.Thread(target=checkers, daemon=True).start()  # previews are checked in this process
         while not self._stopping.is_set():
             if not self._waiting.acquire(timeout=_IDLE_SECONDS):
                 self._rest()
@@ -110,8 +111,9 @@ class Parsers:
     def _in_a_process(self, function: Callable[[], str]) -> str | Unreadable:
         with self._choosing:
             worker = self._idle.pop()
+            share = pool.cores() // (len(self._workers) - len(self._idle)) or 1
         try:
-            return worker.make(pool.Call(function, _SECONDS_AN_UPLOAD))
+            return worker.make(pool.Call(function, _SECONDS_AN_UPLOAD), share)
         finally:
             self._idle.append(worker)
 
