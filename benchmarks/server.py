@@ -155,7 +155,7 @@ def server_uploads(bench: Bench) -> Iterator[Result]:
         statuses = [session["status"] for session in server.ask("GET", "/statements")]
     command = [INGEST, "--books", server.folder]
     balances = json.loads(
-        subprocess.run([*command, "report", "balances", "--json"], stdout=subprocess.PIPE).stdout
+        subprocess.run([*command, "report", "balances", "--json"], capture_output=True).stdout
     )
     is_exact = (
         statuses == ["completed"] * UPLOADS
