@@ -6,12 +6,17 @@ from datetime import date, timedelta
 from ingest_pipeline.accounting import payroll
 from ingest_pipeline.accounting.bank.categories import SUSPENSE
 from ingest_pipeline.accounting.bank.sources import BANK
+from ingest_pipeline.accounting.settlements.payouts import whole_payouts
+from ingest_pipeline.accounting.settlements.placing import PAYOUT
+from ingest_pipeline.accounting.settlements.repeats import merge
 from ingest_pipeline.model.closing import Control, Unpaid
 from ingest_pipeline.model.period import Span, spell, whole_months
+from ingest_pipeline.platforms import clearing_account
 from ingest_pipeline.reports.completeness import coverage
 from ingest_pipeline.settings import Settings
 from ingest_pipeline.storage import acceptances, ledger, matching
 from ingest_pipeline.storage.database import Connection
+from ingest_pipeline.storage.papers import accepted_papers
 
 _EVIDENCE = {
     "creditors": "unpaid purchases",
@@ -45,6 +50,10 @@ def controls(connection: Connection, settings: Settings, until: date) -> list[Co
     expected |= {
         key: (0, "payouts not yet banked") for key in balances.keys() - owed if key.endswith("_clearing")
     }
+    for key, held in _not_paid_out(connection, until).items():
+        # Unless the bank has had it already, in a payout that no report names.
+        if held > 0 and balances[key] != owed[key]:
+            expected[key] = (owed[key] + held, "sales not yet paid out or banked")
     expected |= {"transfers": (0, "every leg has its partner"), SUSPENSE: (0, "every line is explained")}
     expected |= _latest_payroll(connection, until)
     found = [
@@ -54,6 +63,19 @@ def controls(connection: Connection, settings: Settings, until: date) -> list[Co
     ]
     banks = (_bank(connection, account, until) for account in settings.statement_accounts)
     return [*filter(None, banks), *found]
+
+
+def _not_paid_out(connection: Connection, until: date) -> dict[str, int]:
+    """What each platform still holds, by its own reports."""
+    held = {}
+    for scope in acceptances.scopes(connection, PAYOUT):
+        papers = accepted_papers(connection, scope)
+        rows = merge(papers).rows
+        parts = (each for row in rows if row.date <= until for each in row.line.parts.items())
+        paid = sum(payout.amount_minor for payout in whole_payouts(papers, rows) if payout.date <= until)
+        taken = sum(amount for part, amount in parts if part != "payout")
+        held[clearing_account(scope.removeprefix(PAYOUT))] = taken - paid
+    return held
 
 
 def _bank(connection: Connection, account: str, until: date) -> Control | None:

@@ -28,4 +28,5 @@ def assert_finished(books, quarter):
     assert {account: minor for account, minor in balances(books).items() if minor} == quarter.balances
     assert (len(books.documents()), books.queries(), inbox_files(books)) == (len(quarter.files), [], [])
     assert books.open_items() == []
+    assert [c for c in books.controls() if c.ledger_minor != c.evidence_minor] == []
     assert_sound(books)
