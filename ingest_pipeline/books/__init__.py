@@ -180,8 +180,10 @@ class Books(Exporting):
         lines there too.
         """
         keyring = Keyring(password)
-        if answer in (UNLOCK, READ_AGAIN):
-            running.read_again(self._workspace, target, keyring, is_unlocking=answer == UNLOCK)
+        if answer == UNLOCK:
+            running.unlock(self._workspace, target, keyring)
+        elif answer == READ_AGAIN:
+            running.read_again(self._workspace, target, keyring)
         else:
             with self._deciding(who, why) as answering:
                 running.answer(answering, target, answer)

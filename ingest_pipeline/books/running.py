@@ -28,14 +28,10 @@ def take_in(
     workspace: Workspace, deliveries: list[Delivery], progress: Progress, keyring: Keyring
 ) -> list[Arrival]:
     arrivals = document_index.run(workspace, deliveries, progress, keyring)
-    for arrival in arrivals:
-        if keyring and arrival.document and not arrival.is_new:
-            unlocking.run(workspace, arrival.document.sha256, keyring)
-    rereading.retry_failures(
-        workspace,
-        {arrival.document.sha256 for arrival in arrivals if arrival.document and not arrival.is_new},
-        keyring,
-    )
+    sent_again = [arrival.document.sha256 for arrival in arrivals if arrival.document and not arrival.is_new]
+    for sha256 in sent_again if keyring else ():
+        unlocking.run(workspace, sha256, keyring)
+    rereading.retry_failures(workspace, set(sent_again), keyring)
     return arrivals
 
 
@@ -73,25 +69,27 @@ def answer(answering: Answering, target: str, given: Answer) -> None:
         answering.document(batches.named(connection, target), given)
 
 
-def read_again(workspace: Workspace, target: str, keyring: Keyring, *, is_unlocking: bool) -> None:
+def read_again(workspace: Workspace, target: str, keyring: Keyring) -> None:
     """The file that a query is about, or whose hash starts like this."""
+    with workspace.database.read() as connection:
+        if _is_query(target):
+            question = queries.find(connection, workspace.settings.company.currency, target)
+            if question.batch_id is None:
+                raise BadInput(f"{question.id} is not about one document.")
+            sha256 = batches.get(connection, question.batch_id).sha256
+        else:
+            sha256 = documents.get(connection, target).sha256
+    rereading.run(workspace, sha256, keyring)
+
+
+def unlock(workspace: Workspace, target: str, keyring: Keyring) -> None:
     currency = workspace.settings.company.currency
     with workspace.database.read() as connection:
         question = queries.find(connection, currency, target) if _is_query(target) else None
-        if is_unlocking and not (question and extraction_batch.UNLOCK in question.answers):
+        if not (question and question.batch_id and extraction_batch.UNLOCK in question.answers):
             raise BadInput(f"{target} is not about a locked file.")
-        if question and question.batch_id is None:
-            raise BadInput(f"{question.id} is not about one document.")
-        sha256 = (
-            batches.get(connection, question.batch_id).sha256 if question and question.batch_id else target
-        )
-        document = documents.get(connection, sha256)
-    if not is_unlocking:
-        return rereading.run(workspace, document.sha256, keyring)
-    unlocking.run(workspace, document.sha256, keyring)
+        batch = batches.get(connection, question.batch_id)
+    unlocking.run(workspace, batch.sha256, keyring)
     with workspace.database.read() as connection:
-        if question and any(
-            query.id == question.id for query in queries.open_queries(connection, currency, None)
-        ):
-            raise BadInput(f"{document.original_filename} is still locked. Give the password that opens it.")
-    return None
+        if any(query.id == question.id for query in queries.open_queries(connection, currency, None)):
+            raise BadInput(f"{batch.filename} is still locked. Give the password that opens it.")

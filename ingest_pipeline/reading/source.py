@@ -74,9 +74,8 @@ class Source:
     def encoding(self) -> str:
         # Rows of figures look like noise to the library, so it is left to judge by what decodes.
         data = self.path.read_bytes()
-        return from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS)[
-            0
-        ].encoding
+        matches = from_bytes(data, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS)
+        return matches[0].encoding
 
     @cached_property
     def head(self) -> str:

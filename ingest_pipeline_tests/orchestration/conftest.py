@@ -1,3 +1,4 @@
+import dagster as dg
 import pytest
 
 from ingest_pipeline.orchestration import assets, sensors
@@ -32,6 +33,12 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def defs(folder):
     return build_definitions(folder)
+
+
+@pytest.fixture
+def instance():
+    with dg.DagsterInstance.ephemeral() as instance:
+        yield instance
 
 
 @pytest.fixture

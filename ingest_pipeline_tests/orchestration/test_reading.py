@@ -18,12 +18,6 @@ def defs(folder, monkeypatch):
 
 
 @pytest.fixture
-def instance():
-    with dg.DagsterInstance.ephemeral() as instance:
-        yield instance
-
-
-@pytest.fixture
 def tick(defs, instance):
     context = dg.build_sensor_context(instance=instance, definitions=defs)  # one, which keeps the cursor
     return lambda: defs.resolve_sensor_def("file_arrival").evaluate_tick(context)

@@ -9,12 +9,6 @@ from ingest_pipeline.orchestration import sensors
 
 
 @pytest.fixture
-def instance():
-    with dg.DagsterInstance.ephemeral() as instance:
-        yield instance
-
-
-@pytest.fixture
 def tick(defs, instance):
     def evaluate():
         context = dg.build_sensor_context(instance=instance, definitions=defs)
