@@ -76,3 +76,17 @@ def test_a_job_is_recorded_under_the_write_lock_and_done_once_after_a_restart(
             assert [b.amount_minor for b in books.balances() if b.account == "current"] == [total(JUNE)]
             server.post("/webhook", json=notice, headers=BEARER)
     assert paperless.asked.count("/api/documents/7/download/?original=true") >= 2
+
+
+def test_a_job_that_starts_while_the_queue_is_listed_is_still_waiting(tmp_path, monkeypatch):
+    jobs, read = Jobs(tmp_path), Jobs._read
+    jobs.record(7)
+
+    def read_then_start(self, state):
+        found = read(self, state)
+        monkeypatch.undo()
+        self.start(1)
+        return found
+
+    monkeypatch.setattr(Jobs, "_read", read_then_start)
+    assert [job.document_id for job in jobs.waiting()] == [7]

@@ -34,7 +34,8 @@ class Jobs:
         self._write("new", Job(document_id))
 
     def waiting(self) -> list[Job]:
-        return list({job.document_id: job for job in self._read("started") + self._read("new")}.values())
+        new = self._read("new")  # first, or one that starts meanwhile would be in neither list
+        return list({job.document_id: job for job in self._read("started") + new}.values())
 
     def failed(self) -> list[Job]:
         return self._read("failed")
